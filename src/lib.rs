@@ -1,0 +1,10 @@
+//! A model checker that also repairs models. docs/architecture.md is the map.
+//! Each module imports only from those listed before it.
+
+mod source;
+
+mod budget;
+
+mod model;
+
+mod logic;

@@ -1,0 +1,104 @@
+//! One syntax tree for CTL, LTL and plain conditions, as the user wrote them.
+//! Languages split formulas at every Boolean connective, so that vacuity and update can see the parts.
+
+use crate::model::Atom;
+use crate::source::Span;
+use std::rc::Rc;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Formula {
+    pub op: Op,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    Const(bool),
+    /// An atom, and how it reads.
+    Atom(Atom, Rc<str>),
+    Not(Box<Formula>),
+    And(Vec<Formula>),
+    Or(Vec<Formula>),
+    Implies(Box<Formula>, Box<Formula>),
+    Iff(Box<Formula>, Box<Formula>),
+    /// CTL operators have a quantifier, and LTL operators have none. `bounds` counts steps, both ends included.
+    Temporal {
+        quantifier: Option<Quantifier>,
+        op: Temporal,
+        bounds: Option<(u32, u32)>,
+        operand: Box<Formula>,
+    },
+    Until {
+        quantifier: Option<Quantifier>,
+        op: Until,
+        bounds: Option<(u32, u32)>,
+        left: Box<Formula>,
+        right: Box<Formula>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Quantifier {
+    All,
+    Exists,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Temporal {
+    Next,
+    Finally,
+    Globally,
+    /// `Y`: false in the first state.
+    Previous,
+    /// `Z`: true in the first state.
+    WeakPrevious,
+    Once,
+    Historically,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Until {
+    Strong,
+    Weak,
+    Release,
+    Since,
+    Triggered,
+}
+
+impl Formula {
+    pub fn new(op: Op, span: Span) -> Formula {
+        Formula { op, span }
+    }
+
+    pub fn atom(atom: Atom, text: &str, span: Span) -> Formula {
+        Formula::new(Op::Atom(atom, text.into()), span)
+    }
+
+    pub fn negated(self) -> Formula {
+        Formula { span: self.span, op: Op::Not(Box::new(self)) }
+    }
+
+    /// This formula under an unbounded operator, with the same span.
+    pub fn under(self, quantifier: Option<Quantifier>, op: Temporal) -> Formula {
+        Formula { span: self.span, op: Op::Temporal { quantifier, op, bounds: None, operand: Box::new(self) } }
+    }
+
+    pub fn operands(&self) -> Vec<&Formula> {
+        match &self.op {
+            Op::Const(_) | Op::Atom(..) => Vec::new(),
+            Op::Not(operand) | Op::Temporal { operand, .. } => vec![operand],
+            Op::And(operands) | Op::Or(operands) => operands.iter().collect(),
+            Op::Implies(left, right) | Op::Iff(left, right) | Op::Until { left, right, .. } => vec![left, right],
+        }
+    }
+
+    /// This formula and all its parts, each before its operands.
+    pub fn parts(&self) -> Vec<&Formula> {
+        let (mut parts, mut todo) = (Vec::new(), vec![self]);
+        while let Some(part) = todo.pop() {
+            parts.push(part);
+            todo.extend(part.operands().into_iter().rev());
+        }
+        parts
+    }
+}

@@ -1,0 +1,133 @@
+//! The central interface. Every engine and view is written once against it.
+
+use super::{Atom, Blocked, ControlFlow, Location, ProcessId, Slot, State, Step, StepStory, Successors, Value};
+use crate::budget::{Budget, Stop};
+use crate::source::{Diagnostic, Span};
+use std::rc::Rc;
+
+/// A model's states and steps. The methods with defaults only make the views and heuristics richer.
+pub trait TransitionSystem {
+    /// A fresh lister of successors. With a reduction it may leave out states and steps that cannot matter.
+    fn stepper(self: Rc<Self>, reduction: Option<&Reduction>) -> Box<dyn Stepper>;
+
+    /// Tells a step that a stepper listed from `from` to `to`. It may be slow.
+    fn story(&self, from: &[Slot], step: Step, to: &[Slot]) -> StepStory;
+
+    /// The truth of [`Atom::Step`].
+    fn step_holds(&self, _test: u32, _step: Step) -> bool {
+        false
+    }
+
+    /// The truth of [`Atom::State`].
+    fn state_holds(&self, _test: u32, _state: &[Slot]) -> bool {
+        false
+    }
+
+    /// The process that makes a step, and its partner in a rendezvous.
+    fn movers(&self, _step: Step) -> [Option<ProcessId>; 2] {
+        [None; 2]
+    }
+
+    /// The name of a process that exists in this state, as [`StepStory`] gives it.
+    fn process_name(&self, process: ProcessId, _state: &[Slot]) -> String {
+        process.0.to_string()
+    }
+
+    /// The name that the user gave to this state, in languages that list their states.
+    fn state_name(&self, _state: &[Slot]) -> Option<String> {
+        None
+    }
+
+    /// Adds to the variables' values what has no fixed slot (locals, channels), or rewrites them for show.
+    fn complete_values(&self, _state: &[Slot], _values: &mut Vec<(String, Value)>) {}
+
+    /// What cannot happen in this state, and why.
+    fn blocked(&self, _state: &[Slot]) -> Vec<Blocked> {
+        Vec::new()
+    }
+
+    /// The statements that none of these steps runs. `taken` is every distinct step of a complete search.
+    fn unreached(&self, _taken: &[Step]) -> Vec<Span> {
+        Vec::new()
+    }
+
+    /// The control-flow graph of each kind of process.
+    fn control_flows(&self) -> &[ControlFlow] {
+        &[]
+    }
+
+    /// Appends where each process is in [`TransitionSystem::control_flows`].
+    fn locate(&self, _state: &[Slot], _out: &mut Vec<Location>) {}
+}
+
+/// Lists successors, always in the same order. Each search has its own, which holds its scratch space.
+pub trait Stepper {
+    /// Appends the successors of `from` to `out`, or the initial states when `from` is `None`.
+    /// It drops any listing that was left paused.
+    fn list(&mut self, from: Option<&[Slot]>, out: &mut Successors) -> Result<Listing, Halt>;
+
+    /// Goes on with a paused listing.
+    fn resume(&mut self, _out: &mut Successors) -> Result<Listing, Halt> {
+        Ok(Listing::Done)
+    }
+
+    /// Whether the reduction has left anything out so far.
+    fn has_reduced(&self) -> bool {
+        false
+    }
+}
+
+/// One state may have more successors than fit in memory, so a stepper pauses after about a millisecond's work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listing {
+    Done,
+    Paused,
+}
+
+/// Leave to keep only what decides assertions, deadlocks, and formulas without a next operator over `visible`.
+/// Every reduced step still has a story, and replays on a stepper with the same reduction.
+#[derive(Clone, Debug, Default)]
+pub struct Reduction {
+    pub visible: Vec<Atom>,
+}
+
+/// Why an engine has no answer.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Halt {
+    Stopped(Stop),
+    /// The model did something that has no meaning, such as dividing by zero.
+    Fault(Box<Diagnostic>),
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Halt {
+        Halt::Stopped(stop)
+    }
+}
+
+impl From<Diagnostic> for Halt {
+    fn from(fault: Diagnostic) -> Halt {
+        Halt::Fault(Box::new(fault))
+    }
+}
+
+/// The first `most` successors of `from` in full, or the first `most` initial states. Not for hot loops.
+pub async fn all_successors(
+    stepper: &mut dyn Stepper,
+    from: Option<&[Slot]>,
+    most: usize,
+    budget: &Budget,
+) -> Result<Vec<(Step, State)>, Halt> {
+    let (mut found, mut batch) = (Vec::new(), Successors::default());
+    let mut listing = stepper.list(from, &mut batch)?;
+    loop {
+        found.extend(batch.states(from.unwrap_or(&[])).take(most - found.len()));
+        if listing == Listing::Done || found.len() == most {
+            budget.spend(1 + batch.len()).await?;
+            return Ok(found);
+        }
+        budget.pause().await?;
+        batch.clear();
+        listing = stepper.resume(&mut batch)?;
+    }
+}

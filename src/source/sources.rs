@@ -1,0 +1,117 @@
+//! The files of one model, and positions in them as editors count: lines and UTF-16 columns.
+
+use super::{FileId, Span};
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+#[derive(Debug)]
+struct File {
+    name: String,
+    text: String,
+    /// The byte offset and UTF-16 offset of each line.
+    lines: OnceCell<Vec<(u32, u32)>>,
+}
+
+/// The main file, then those that it may include. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Sources {
+    files: Vec<Rc<File>>,
+}
+
+/// `line` and `column` count from 1, `offset` from 0. Columns and offsets are in UTF-16 units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+    pub offset: u32,
+}
+
+impl Sources {
+    pub fn new(name: &str, text: &str) -> Sources {
+        let mut sources = Sources { files: Vec::new() };
+        sources.add(name, text);
+        sources
+    }
+
+    pub fn add(&mut self, name: &str, text: &str) -> FileId {
+        self.files.push(Rc::new(File { name: name.into(), text: text.into(), lines: OnceCell::new() }));
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// The same files, with other text in one of them.
+    pub fn with_text(&self, file: FileId, text: String) -> Sources {
+        let mut changed = self.clone();
+        changed.files[file.0 as usize] = Rc::new(File { name: self.name(file).into(), text, lines: OnceCell::new() });
+        changed
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
+    pub fn find(&self, name: &str) -> Option<FileId> {
+        self.ids().find(|&file| self.name(file) == name)
+    }
+
+    pub fn name(&self, file: FileId) -> &str {
+        &self.files[file.0 as usize].name
+    }
+
+    pub fn text(&self, file: FileId) -> &str {
+        &self.files[file.0 as usize].text
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        self.text(span.file).get(span.range()).unwrap_or("")
+    }
+
+    /// The span's text on one line, for use in a sentence.
+    pub fn quote(&self, span: Span) -> String {
+        self.slice(span).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn line(&self, span: Span) -> u32 {
+        self.lines(span.file).partition_point(|line| line.0 <= span.start) as u32
+    }
+
+    /// Where the span starts. `span.after()` gives where it ends.
+    pub fn position(&self, span: Span) -> Position {
+        let line = self.line(span);
+        let (byte, offset) = self.lines(span.file)[line as usize - 1];
+        let lead = self.slice(Span { start: byte, end: span.start, ..span });
+        let units = if lead.is_ascii() { lead.len() } else { lead.encode_utf16().count() } as u32;
+        // Editors hide a byte-order mark, so it takes no column.
+        let hidden = u32::from(line == 1 && lead.starts_with('\u{feff}'));
+        Position { line, column: units + 1 - hidden, offset: offset + units }
+    }
+
+    fn lines(&self, file: FileId) -> &[(u32, u32)] {
+        let file = &self.files[file.0 as usize];
+        file.lines.get_or_init(|| {
+            let mut lines = vec![(0, 0)];
+            let mut units = 0;
+            for (at, c) in file.text.char_indices() {
+                units += c.len_utf16() as u32;
+                if c == '\n' || c == '\r' && !file.text[at..].starts_with("\r\n") {
+                    lines.push((at as u32 + 1, units));
+                }
+            }
+            lines
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_count_utf16_units_and_every_kind_of_line_end() {
+        let text = "\u{feff}a\r\n𝔸□x\ry";
+        let sources = Sources::new("m.smv", text);
+        let at = |c| sources.position(Span::new(FileId::MAIN, text.find(c).unwrap(), text.len()));
+        assert_eq!(at('a'), Position { line: 1, column: 1, offset: 1 });
+        assert_eq!(at('x'), Position { line: 2, column: 4, offset: 7 });
+        assert_eq!(at('y'), Position { line: 3, column: 1, offset: 9 });
+    }
+}

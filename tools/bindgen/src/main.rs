@@ -1,0 +1,17 @@
+//! `bindgen-step WASM FOLDER`: what the `wasm-bindgen` command does, without having to install it.
+
+use std::error::Error;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [wasm, folder] = arguments.as_slice() else {
+        return Err("usage: bindgen-step WASM FOLDER".into());
+    };
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(wasm)
+        .web(true)?
+        .typescript(true)
+        .omit_default_module_path(true)
+        .generate(folder)?;
+    Ok(())
+}
