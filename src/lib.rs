@@ -8,3 +8,7 @@ mod budget;
 mod model;
 
 mod logic;
+
+mod lang;
+
+mod explore;

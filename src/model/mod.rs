@@ -5,6 +5,7 @@ mod bytecode;
 mod expr;
 mod flow;
 pub mod guarded;
+pub mod machines;
 mod state;
 mod step;
 mod system;

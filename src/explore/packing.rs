@@ -1,0 +1,199 @@
+//! Packs a state into as many bits as have ever differed from the first state.
+//!
+//! A bit of a slot gets its place when it first changes. Places are only ever added at the end, so a state
+//! packed earlier is still right with zeros after it, and nothing is repacked. Packing is linear under XOR:
+//! a successor is its parent with a few bits flipped, and so is the next state to be unpacked.
+
+use crate::model::{Slot, State, Write};
+
+pub type Word = u64;
+
+const NO_PLACE: u32 = u32::MAX;
+
+#[derive(Default)]
+pub struct Layout {
+    /// The state that packs to zeros.
+    base: State,
+    /// The place of each bit of each slot's zigzag code, which keeps small negative numbers short.
+    places: Vec<[u32; 32]>,
+    /// For each place, its slot and the bits of the value that it flips.
+    flips: Vec<(u32, Slot)>,
+}
+
+/// A state held both packed and unpacked.
+#[derive(Default)]
+pub struct Cursor {
+    words: Vec<Word>,
+    slots: Vec<Slot>,
+    undo: Vec<Write>,
+}
+
+impl Cursor {
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    pub fn words(&self) -> &[Word] {
+        &self.words
+    }
+}
+
+impl Layout {
+    pub fn new(base: State) -> Layout {
+        Layout { base, ..Layout::default() }
+    }
+
+    /// A cursor at the base state.
+    pub fn cursor(&self) -> Cursor {
+        Cursor { words: Vec::new(), slots: self.base.to_vec(), undo: Vec::new() }
+    }
+
+    pub fn bits(&self) -> usize {
+        self.flips.len()
+    }
+
+    pub fn unpack(&self, packed: &[Word]) -> State {
+        let mut cursor = self.cursor();
+        self.seek(&mut cursor, packed);
+        State::new(&cursor.slots)
+    }
+
+    /// Moves the cursor to a packed state, at a cost that follows how much they differ.
+    #[inline]
+    pub fn seek(&self, cursor: &mut Cursor, packed: &[Word]) {
+        if cursor.slots.len() < self.places.len() {
+            cursor.slots.resize(self.places.len(), 0);
+        }
+        cursor.words.resize(self.flips.len().div_ceil(64), 0);
+        for (index, word) in cursor.words.iter_mut().enumerate() {
+            let wanted = packed.get(index).copied().unwrap_or(0);
+            let mut changed = std::mem::replace(word, wanted) ^ wanted;
+            while changed != 0 {
+                let (slot, flip) = self.flips[index * 64 + changed.trailing_zeros() as usize];
+                cursor.slots[slot as usize] ^= flip;
+                changed &= changed - 1;
+            }
+        }
+    }
+
+    /// Appends to `out` the packed form of the cursor's state after these writes.
+    #[inline]
+    pub fn pack(&mut self, cursor: &mut Cursor, writes: &[Write], out: &mut Vec<Word>) {
+        let start = out.len();
+        // States are a word or two long, for which a loop beats a call of memcpy.
+        for &word in &cursor.words {
+            out.push(word);
+        }
+        for write in writes {
+            let slot = write.slot as usize;
+            if slot >= self.places.len() || slot >= cursor.slots.len() {
+                self.make_room(slot, cursor);
+            }
+            let old = std::mem::replace(&mut cursor.slots[slot], write.value);
+            cursor.undo.push(Write { slot: write.slot, value: old });
+            let difference = old ^ write.value;
+            let mut changed = ((difference << 1) ^ (difference >> 31)) as u32;
+            while changed != 0 {
+                let bit = changed.trailing_zeros() as usize;
+                let mut place = self.places[slot][bit & 31];
+                if place == NO_PLACE || start + place as usize / 64 >= out.len() {
+                    place = self.place(slot, bit);
+                    out.resize(out.len().max(start + place as usize / 64 + 1), 0);
+                }
+                out[start + place as usize / 64] ^= 1 << (place % 64);
+                changed &= changed - 1;
+            }
+        }
+        while let Some(Write { slot, value }) = cursor.undo.pop() {
+            cursor.slots[slot as usize] = value;
+        }
+    }
+
+    /// Appends the packed form of a state that is given as writes to the all-zero state.
+    pub fn pack_initial(&mut self, writes: &[Write], out: &mut Vec<Word>) {
+        let zeroed = (0..self.base.len() as u32).map(|slot| Write { slot, value: 0 });
+        let state = State::after(&[], writes);
+        let wanted = (0..).zip(state.iter()).map(|(slot, &value)| Write { slot, value });
+        let whole: Vec<Write> = wanted.chain(zeroed.skip(state.len())).collect();
+        self.pack(&mut self.cursor(), &whole, out);
+    }
+
+    #[cold]
+    fn make_room(&mut self, slot: usize, cursor: &mut Cursor) {
+        self.places.resize(self.places.len().max(slot + 1), [NO_PLACE; 32]);
+        cursor.slots.resize(cursor.slots.len().max(self.places.len()), 0);
+    }
+
+    #[cold]
+    fn place(&mut self, slot: usize, bit: usize) -> u32 {
+        if self.places[slot][bit] == NO_PLACE {
+            self.places[slot][bit] = self.flips.len() as u32;
+            self.flips.push((slot as u32, if bit == 0 { -1 } else { 1 << (bit - 1) }));
+        }
+        self.places[slot][bit]
+    }
+}
+
+/// Whether two packed states are equal, though one was packed when the layout was narrower.
+#[inline]
+pub fn same(a: &[Word], b: &[Word]) -> bool {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    long.iter().enumerate().all(|(index, &word)| word == short.get(index).copied().unwrap_or(0))
+}
+
+pub fn trimmed(packed: &[Word]) -> &[Word] {
+    &packed[..packed.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)]
+}
+
+/// Zeros at the end leave the hash as it is, because `mix` keeps zero and the words are taken last first.
+#[inline]
+pub fn hash(packed: &[Word]) -> u64 {
+    packed.iter().rev().fold(0, |hash, &word| mix(hash ^ word))
+}
+
+/// A bijection in which each bit of the input moves about half of the output.
+#[inline]
+pub fn mix(mut bits: u64) -> u64 {
+    const ODD: u64 = 0xd6e8_feb8_6659_fd93;
+    bits = (bits ^ bits >> 32).wrapping_mul(ODD);
+    bits = (bits ^ bits >> 32).wrapping_mul(ODD);
+    bits ^ bits >> 32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn states_packed_before_the_layout_grew_still_unpack_and_compare() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut layout = Layout::new(State::new(&[5, 0, -9]));
+        let (mut cursor, mut all) = (layout.cursor(), vec![(State::new(&[5, 0, -9]), Vec::new())]);
+        for round in 0..400 {
+            let (parent, packed) = all[random.usize(..all.len())].clone();
+            let value = |random: &mut fastrand::Rng| if round > 300 { random.i32(..) } else { random.i32(-1..2) };
+            let writes = [(); 2].map(|_| Write { slot: random.u32(..2 + round / 40), value: value(&mut random) });
+            layout.seek(&mut cursor, &packed);
+            let mut child = Vec::new();
+            layout.pack(&mut cursor, &writes, &mut child);
+            all.push((State::after(&parent, &writes), child));
+        }
+        assert!(layout.bits() > 128);
+        for (state, packed) in &all {
+            assert_eq!(layout.unpack(packed), *state);
+            for (other, theirs) in &all {
+                assert_eq!(same(packed, theirs), state == other);
+                assert_eq!(hash(packed) == hash(theirs), state == other);
+            }
+        }
+    }
+
+    #[test]
+    fn a_slot_takes_only_the_bits_that_vary() {
+        let mut layout = Layout::new(State::new(&[1_000_000, 64]));
+        for value in 64..72 {
+            layout.pack(&mut layout.cursor(), &[Write { slot: 1, value }], &mut Vec::new());
+        }
+        assert_eq!(layout.bits(), 3);
+    }
+}

@@ -1,0 +1,1 @@
+//! The notation for constraints on updates.

@@ -1,0 +1,1 @@
+//! Scenes, declared in a model's comments.

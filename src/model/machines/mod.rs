@@ -1,0 +1,1 @@
+//! Communicating finite-state machines: the description of a model that NAYO graphs are made from.
