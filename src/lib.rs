@@ -12,3 +12,14 @@ mod logic;
 mod lang;
 
 mod explore;
+
+mod check;
+
+mod nayo;
+
+mod repair;
+
+mod api;
+
+#[cfg(target_arch = "wasm32")]
+mod wasm;

@@ -57,11 +57,13 @@ pub struct Loaded {
     pub warnings: Vec<Diagnostic>,
     /// The sweep-line's progress measure, if the text gives one.
     pub progress: Option<ExprId>,
+    /// The net, for the views and analyses that only nets have.
+    pub net: Option<std::rc::Rc<petri::Net>>,
 }
 
 impl Loaded {
     pub fn new(problem: Problem, warnings: Vec<Diagnostic>) -> Loaded {
-        Loaded { problem, warnings, progress: None }
+        Loaded { problem, warnings, progress: None, net: None }
     }
 }
 

@@ -233,6 +233,28 @@ impl Exprs {
         slots
     }
 
+    /// The same expression, reading each slot `offset` further on.
+    pub fn shifted(&mut self, root: ExprId, offset: u32) -> ExprId {
+        let mut copies: FxHashMap<ExprId, ExprId> = FxHashMap::default();
+        for id in self.below(&[root]) {
+            let copy = |operand: &ExprId| copies[operand];
+            let node = match &self[id] {
+                Node::Slot(slot) => Node::Slot(slot + offset),
+                Node::Element { first, length, index } => {
+                    Node::Element { first: first + offset, length: *length, index: copy(index) }
+                }
+                Node::Binary(op, a, b) => Node::Binary(*op, copy(a), copy(b)),
+                Node::Wrap { value, bits, signed } => Node::Wrap { value: copy(value), bits: *bits, signed: *signed },
+                Node::If(a, b, c) => Node::If(copy(a), copy(b), copy(c)),
+                Node::All(operands) => Node::All(operands.iter().map(copy).collect()),
+                Node::Any(operands) => Node::Any(operands.iter().map(copy).collect()),
+                leaf @ (Node::Const(_) | Node::Fail(_)) => leaf.clone(),
+            };
+            copies.insert(id, self.intern(node));
+        }
+        copies[&root]
+    }
+
     /// `All` when `neutral` is true, else `Any`.
     fn junction(&mut self, operands: impl IntoIterator<Item = ExprId>, neutral: bool) -> ExprId {
         let mut kept = Vec::new();

@@ -51,6 +51,11 @@ pub trait TransitionSystem {
         Vec::new()
     }
 
+    /// The model as communicating machines, for NAYO. The error names what cannot be translated.
+    fn machines(&self, _model: &super::Model) -> Option<Result<super::machines::Machines, Diagnostic>> {
+        None
+    }
+
     /// The control-flow graph of each kind of process.
     fn control_flows(&self) -> &[ControlFlow] {
         &[]
