@@ -23,3 +23,11 @@ mod api;
 
 #[cfg(target_arch = "wasm32")]
 mod wasm;
+
+#[cfg(not(target_arch = "wasm32"))]
+mod cli;
+
+/// The body of the `modelmend` command. The crate offers no library interface.
+#[cfg(not(target_arch = "wasm32"))]
+#[doc(hidden)]
+pub use cli::run as run_command_line;

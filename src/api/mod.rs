@@ -3,6 +3,8 @@
 
 pub mod check;
 mod graph;
+#[cfg(test)]
+mod models_tests;
 mod nayo;
 mod net;
 mod patch;

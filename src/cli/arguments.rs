@@ -1,0 +1,115 @@
+//! The command's verbs and flags. The flags serialise to the fields of a request.
+
+use clap::{Args, Parser, Subcommand};
+use serde::Serialize;
+use std::path::PathBuf;
+
+#[derive(Parser)]
+#[command(name = "modelmend", version, about = "Checks models, and repairs them.")]
+#[command(after_help = "Exit status: 0 all holds, 1 something fails, 2 bad input, 3 not finished.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub verb: Verb,
+}
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Check each model's properties
+    Check(Models),
+    /// Find verified patches and model updates
+    Repair {
+        #[command(flatten)]
+        models: Models,
+        /// Write the best patch into the file
+        #[arg(long)]
+        write: bool,
+    },
+    /// Run random searches on each model's NAYO graph
+    Nayo(Models),
+}
+
+#[derive(Args)]
+pub struct Models {
+    /// Models: .smv, .pml, .kripke, .fsm, .tasks, .cpn or .pnml
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Print each report as one line of JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+#[derive(Args, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Flags {
+    /// Read the model as if it had this name, whose extension picks the language
+    #[arg(long)]
+    pub name: Option<String>,
+    /// A further file, such as NAME.constraints. Files that a model includes are found by themselves
+    #[arg(long = "files", alias = "file", value_name = "FILE")]
+    #[serde(skip)]
+    pub others: Vec<PathBuf>,
+    /// Stop after this many states [default: 10000000, or no limit with --max-megabytes]
+    #[arg(long, value_name = "N")]
+    max_states: Option<f64>,
+    /// Stop after this long [default: 15]
+    #[arg(long, value_name = "N")]
+    max_seconds: Option<f64>,
+    /// Stop at this much memory [default: 1024]
+    #[arg(long, value_name = "N")]
+    max_megabytes: Option<f64>,
+    /// The seed of anything random [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// Explore everything reachable, with no reduction, past any violation
+    #[arg(long)]
+    count_states: bool,
+    /// Assume that a process that can always move does move
+    #[arg(long, value_parser = ["weak"])]
+    fairness: Option<String>,
+    /// The order of the search [default: bfs]
+    #[arg(long, value_parser = ["bfs", "dfs", "best-first", "weighted-astar", "two-stage"])]
+    search: Option<String>,
+    /// The weight of the heuristic in weighted-astar
+    #[arg(long, value_name = "N")]
+    weight: Option<u32>,
+    /// Whether a .tasks file gets further constraints until its verdict is definite [default: true]
+    #[arg(long, value_name = "BOOL")]
+    refine: Option<bool>,
+    /// Decide a .tasks file by state propagation instead of search
+    #[arg(long)]
+    data_flow: bool,
+    /// How visited states are kept [default: exact]
+    #[arg(long, value_parser = ["exact", "hash-compaction", "comback", "sweep-line"])]
+    store: Option<String>,
+    /// The width of the hash, for hash-compaction and comback
+    #[arg(long, value_name = "N")]
+    hash_bits: Option<u32>,
+    /// The sweep-line's progress measure
+    #[arg(long, value_name = "EXPRESSION")]
+    progress: Option<String>,
+    /// What to repair [default: all that apply]
+    #[arg(long, value_parser = ["local", "whole", "source"], help_heading = "Repair")]
+    scope: Option<String>,
+    /// Which updates come first
+    #[arg(long, value_parser = ["deepest", "fewest"], help_heading = "Repair")]
+    ranking: Option<String>,
+    /// The kinds of edit that an update may make, with commas between
+    #[arg(long, value_delimiter = ',', help_heading = "Repair")]
+    #[arg(value_parser = ["set", "remove_edge", "add_edge", "remove_state", "add_state"])]
+    edits: Option<Vec<String>>,
+    /// Also offer repairs that pass only because behaviour is lost
+    #[arg(long, help_heading = "Repair")]
+    allow_vacuous: bool,
+    /// A file of NuSMV's output, whose counterexample is to be updated
+    #[arg(long, value_name = "FILE", help_heading = "Repair")]
+    #[serde(skip)]
+    pub trace: Option<PathBuf>,
+    /// Lines that no patch may change, with commas between
+    #[arg(long, value_delimiter = ',', value_name = "LINES", help_heading = "Repair")]
+    locked_lines: Vec<u32>,
+    /// Exactly how many random searches to run [default: until the plateau]
+    #[arg(long, value_name = "N", help_heading = "NAYO")]
+    searches: Option<u32>,
+}
