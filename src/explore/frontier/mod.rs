@@ -1,18 +1,35 @@
 //! The states that wait to be expanded, and the order in which they are taken.
 
+mod formula_distance;
+mod guidance;
+mod heuristic;
+#[cfg(test)]
+mod tests;
+
+pub use guidance::Guidance;
+
 use super::StateId;
 use crate::budget::{Stop, try_push};
+use crate::logic::Problem;
 use crate::model::{Slot, Step};
-use serde::Deserialize;
+use heuristic::{Heuristic, Ranking};
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
 use tsify::Tsify;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, Tsify)]
 #[serde(rename_all = "kebab-case")]
 pub enum Strategy {
     #[default]
     Bfs,
     Dfs,
+    BestFirst,
+    WeightedAstar,
+    TwoStage,
 }
+
+/// The weight of weighted A* when none is given: the best single stage in the experiment of Tan and others.
+const USUAL_WEIGHT: u32 = 2;
 
 /// A state that the search has just met for the first time.
 pub struct Found<'a> {
@@ -80,10 +97,22 @@ impl Frontier for DepthFirst {
     }
 }
 
-/// The frontier for a strategy.
-pub fn new(strategy: Strategy) -> Box<dyn Frontier> {
-    match strategy {
-        Strategy::Bfs => Box::new(BreadthFirst::default()),
-        Strategy::Dfs => Box::new(DepthFirst::default()),
-    }
+/// The frontier for a strategy. Only weighted A* heeds `weight`.
+pub fn new(strategy: Strategy, weight: Option<u32>, guidance: impl FnOnce() -> Guidance) -> Box<dyn Frontier> {
+    let ranking = match strategy {
+        Strategy::Bfs => return Box::new(BreadthFirst::default()),
+        Strategy::Dfs => return Box::new(DepthFirst::default()),
+        Strategy::BestFirst => Ranking::BestFirst,
+        Strategy::WeightedAstar => Ranking::Weighted(weight.unwrap_or(USUAL_WEIGHT)),
+        Strategy::TwoStage => Ranking::TwoStage,
+    };
+    let guidance = guidance();
+    let lacks_trap = strategy == Strategy::TwoStage && !guidance.has_trap();
+    Box::new(Heuristic::new(if lacks_trap { Ranking::Weighted(USUAL_WEIGHT) } else { ranking }, guidance))
+}
+
+/// Makes a frontier for each search of a problem, aimed at breaking its properties.
+pub fn aimed(strategy: Strategy, weight: Option<u32>, problem: &Problem) -> Rc<dyn Fn() -> Box<dyn Frontier>> {
+    let problem = problem.clone();
+    Rc::new(move || new(strategy, weight, || Guidance::against(&problem.model, &problem.properties)))
 }
