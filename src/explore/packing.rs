@@ -4,7 +4,7 @@
 //! packed earlier is still right with zeros after it, and nothing is repacked. Packing is linear under XOR:
 //! a successor is its parent with a few bits flipped, and so is the next state to be unpacked.
 
-use crate::model::{Slot, State, Write};
+use crate::model::{Slot, State, Write, slot_of};
 
 pub type Word = u64;
 
@@ -109,13 +109,11 @@ impl Layout {
         }
     }
 
-    /// Appends the packed form of a state that is given as writes to the all-zero state.
-    pub fn pack_initial(&mut self, writes: &[Write], out: &mut Vec<Word>) {
-        let zeroed = (0..self.base.len() as u32).map(|slot| Write { slot, value: 0 });
-        let state = State::after(&[], writes);
-        let wanted = (0..).zip(state.iter()).map(|(slot, &value)| Write { slot, value });
-        let whole: Vec<Write> = wanted.chain(zeroed.skip(state.len())).collect();
-        self.pack(&mut self.cursor(), &whole, out);
+    /// Appends the packed form of a state that has no parent at hand.
+    pub fn pack_whole(&mut self, state: &[Slot], out: &mut Vec<Word>) {
+        let slots = 0..state.len().max(self.base.len()) as u32;
+        let writes: Vec<Write> = slots.map(|slot| Write { slot, value: slot_of(state, slot) }).collect();
+        self.pack(&mut self.cursor(), &writes, out);
     }
 
     #[cold]

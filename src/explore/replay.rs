@@ -1,7 +1,7 @@
 //! Rebuilds a state that a store does not hold, by taking again the choices that first led to it.
 
 use super::packing::{Cursor, Layout, Word};
-use crate::model::{Halt, Listing, Step, Stepper, Successors};
+use crate::model::{Halt, Listing, State, Step, Stepper, Successors};
 use crate::source::{Diagnostic, Span};
 
 pub struct Replayer {
@@ -44,7 +44,7 @@ impl Replayer {
         let ((step, writes), mut packed) = (self.batch.get(choice), Vec::new());
         match from {
             Some(_) => layout.pack(cursor, writes, &mut packed),
-            None => layout.pack_initial(writes, &mut packed),
+            None => layout.pack_whole(&State::after(&[], writes), &mut packed),
         }
         Ok((step, packed))
     }

@@ -10,6 +10,7 @@ use super::{Edges, StateId};
 use crate::budget::{Budget, Progress, Stop};
 use crate::model::{Halt, Listing, Model, Reduction, Slot, State, Step, Stepper, Successors};
 
+mod inspect;
 mod paths;
 
 /// How many successors are gathered before they are looked up.
@@ -218,7 +219,7 @@ impl Search {
                     self.layout = Layout::new(State::after(&[], writes));
                     (self.cursor, self.spare_cursor) = (self.layout.cursor(), self.layout.cursor());
                 }
-                self.layout.pack_initial(writes, &mut self.words);
+                self.layout.pack_whole(&State::after(&[], writes), &mut self.words);
             }
             self.candidates.push(Candidate { step, hash: hash(&self.words[start..]), end: self.words.len() });
         }

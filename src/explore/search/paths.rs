@@ -40,10 +40,8 @@ impl Search {
     /// The successor of `state` at `choice`: as [`super::Visitor::step`] gave it, or an edge's place among
     /// its state's edges. Walking a path with this is quicker than asking for each state by number.
     pub fn follow(&mut self, state: &State, choice: usize) -> Result<(Step, State), Halt> {
-        let writes: Vec<_> =
-            (0..).zip(state.iter()).map(|(slot, &value)| crate::model::Write { slot, value }).collect();
         let mut packed = Vec::new();
-        self.layout.pack_initial(&writes, &mut packed);
+        self.layout.pack_whole(state, &mut packed);
         let (step, next) = self.replayer.follow(&mut self.layout, Some(&packed), choice)?;
         Ok((step, self.layout.unpack(&next)))
     }
