@@ -101,4 +101,36 @@ impl Formula {
         }
         parts
     }
+
+    pub fn operands_mut(&mut self) -> Vec<&mut Formula> {
+        match &mut self.op {
+            Op::Const(_) | Op::Atom(..) => Vec::new(),
+            Op::Not(operand) | Op::Temporal { operand, .. } => vec![operand],
+            Op::And(operands) | Op::Or(operands) => operands.iter_mut().collect(),
+            Op::Implies(left, right) | Op::Iff(left, right) | Op::Until { left, right, .. } => vec![left, right],
+        }
+    }
+
+    /// Its atoms from left to right, with repeats.
+    pub fn atoms(&self) -> impl Iterator<Item = Atom> {
+        self.parts().into_iter().filter_map(|part| if let Op::Atom(atom, _) = part.op { Some(atom) } else { None })
+    }
+
+    pub fn has_step_atoms(&self) -> bool {
+        self.atoms().any(|atom| matches!(atom, Atom::Step(_)))
+    }
+
+    /// Whether it has no temporal operator.
+    pub fn is_plain(&self) -> bool {
+        !matches!(self.op, Op::Temporal { .. } | Op::Until { .. }) && self.operands().into_iter().all(Formula::is_plain)
+    }
+
+    /// Whether repeating a state can change its truth, as with a next operator or a bound.
+    pub fn counts_steps(&self) -> bool {
+        self.parts().iter().any(|part| match part.op {
+            Op::Temporal { op: Temporal::Next | Temporal::Previous | Temporal::WeakPrevious, .. } => true,
+            Op::Temporal { bounds, .. } | Op::Until { bounds, .. } => bounds.is_some(),
+            _ => false,
+        })
+    }
 }

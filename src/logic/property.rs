@@ -1,8 +1,8 @@
 //! A model together with what it should satisfy: what a language hands to the engines.
 
 use super::Formula;
-use crate::model::{Atom, Model};
-use crate::source::Span;
+use crate::model::{Atom, Model, ProcessId};
+use crate::source::{Fix, Span};
 
 #[derive(Clone)]
 pub struct Problem {
@@ -75,4 +75,32 @@ pub struct Fairness {
     pub compassion: Vec<(Formula, Formula)>,
     /// A process that can move in every state from some point on does move again.
     pub weak: bool,
+    /// For a process that nothing makes fair, the edit that would. It is offered when the process starves.
+    pub offers: Vec<(ProcessId, Fix)>,
+}
+
+impl Goal {
+    /// The formula that the user wrote, where there is just one.
+    pub fn formula(&self) -> Option<&Formula> {
+        match self {
+            Goal::Ctl(formula) | Goal::Ltl(formula) | Goal::Invariant(formula) => Some(formula),
+            _ => None,
+        }
+    }
+
+    /// Every formula and condition in it.
+    pub fn formulas(&self) -> Vec<&Formula> {
+        match self {
+            Goal::Ctl(formula) | Goal::Ltl(formula) | Goal::Invariant(formula) => vec![formula],
+            Goal::Assertions | Goal::NoDeadlock { .. } => Vec::new(),
+            Goal::Never(claim) => claim.edges.iter().flatten().map(|edge| &edge.guard).collect(),
+            Goal::NoCycle { within: a, through: b, .. } | Goal::Distance { from: a, to: b, .. } => vec![a, b],
+        }
+    }
+}
+
+impl Fairness {
+    pub fn conditions(&self) -> impl Iterator<Item = &Formula> {
+        self.justice.iter().chain(self.compassion.iter().flat_map(|(trigger, response)| [trigger, response]))
+    }
 }

@@ -1,5 +1,7 @@
 //! The check topic.
 
+pub mod report;
+
 use super::{Answer, Session};
 use crate::budget::Budget;
 use serde::Deserialize;
