@@ -6,6 +6,7 @@ mod expr;
 mod flow;
 pub mod guarded;
 pub mod machines;
+pub mod outline;
 mod state;
 mod step;
 mod system;

@@ -12,19 +12,24 @@ pub use resolve::Scope;
 pub use specification::{Specification, specification, specify, starts_specification};
 pub use syntax::Syntax;
 
-use crate::source::lex::lex;
+use crate::source::lex::{Token, lex};
 use crate::source::parse::parse_all;
 use crate::source::{Diagnostic, Sources, Span};
 
-/// Reads the text of a span as one expression or formula.
-pub fn parse_span(sources: &Sources, span: Span) -> Result<Syntax, Diagnostic> {
+/// The tokens of a span's text, with their places in its file.
+pub fn lex_span(sources: &Sources, span: Span) -> Result<Vec<Token>, Diagnostic> {
     let shift = |part: &mut Span| (part.start, part.end) = (part.start + span.start, part.end + span.start);
     let mut tokens = lex(sources.slice(span), span.file, &LEXICON).map_err(|mut error| {
         shift(&mut error.span);
         error
     })?;
     tokens.iter_mut().for_each(|token| shift(&mut token.span));
-    parse_all(&tokens, expression)
+    Ok(tokens)
+}
+
+/// Reads the text of a span as one expression or formula.
+pub fn parse_span(sources: &Sources, span: Span) -> Result<Syntax, Diagnostic> {
+    parse_all(&lex_span(sources, span)?, expression)
 }
 
 /// Reads text that is in no file, such as a watch. The new sources hold it, for [`Scope::new`].
