@@ -1,0 +1,231 @@
+//! Place/transition nets in PNML (ISO/IEC 15909-2), and the dialects in which editors save them.
+//! What only an editor needs is passed over. What would change the net's behaviour is read, or refused.
+
+use super::net::{Arc, ArcKind, Firing, MOST_TOKENS, Net, Place, Point, Token, Transition};
+use super::xml::{Xml, child};
+use crate::source::{Diagnostic, Span, limits};
+use roxmltree::Node;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+/// The space left between two pages' drawings.
+const PAGE_GAP: f64 = 120.0;
+const HIGH_LEVEL: [&str; 4] = ["hlinitialMarking", "hlinscription", "condition", "declaration"];
+
+/// The net, and the text of each comment.
+pub fn read(text: &str) -> Result<(Net, Vec<Span>), Diagnostic> {
+    let xml = Xml::parse(text)?;
+    let root = xml.document.root_element();
+    let mut nets =
+        root.descendants().filter(|node| tag(*node) == "net" && (*node == root || node.parent() == Some(root)));
+    let Some(net) = nets.next() else {
+        let message = format!("This XML has no `<net>` inside its `<{}>`, so it is not PNML.", tag(root));
+        return Err(Diagnostic::error("syntax", xml.span(root).before(), message));
+    };
+    let mut reader = Reader { xml: &xml, net: Net::default(), ids: FxHashMap::default() };
+    if let Some(second) = nets.next() {
+        return Err(reader.unsupported(second, "This file holds more than one net. Keep the one to be checked."));
+    }
+    reader.read(net)?;
+    let inside =
+        |span: Span| Span { start: span.start + "<!--".len() as u32, end: span.end - "-->".len() as u32, ..span };
+    let comments = xml.document.descendants().filter(Node::is_comment).map(|node| inside(xml.span(node)));
+    Ok((reader.net, comments.collect()))
+}
+
+#[derive(Clone, Copy)]
+enum Target<'a> {
+    Place(usize),
+    Transition(usize),
+    Reference(&'a str),
+}
+
+struct Reader<'a> {
+    xml: &'a Xml<'a>,
+    net: Net,
+    ids: FxHashMap<&'a str, Target<'a>>,
+}
+
+/// An element of the net, and how far down its page is moved so that pages do not overlap.
+type Drawn<'a> = (Node<'a, 'a>, f64);
+
+impl<'a> Reader<'a> {
+    fn read(&mut self, net: Node<'a, 'a>) -> Result<(), Diagnostic> {
+        let elements = elements(net);
+        let mut parts = elements.iter().flat_map(|(node, _)| node.children().chain([*node]));
+        if let Some(node) = parts.find(|node| HIGH_LEVEL.contains(&tag(*node))) {
+            let message = "This is a high-level (coloured) PNML net, and only place/transition nets are imported. \
+                           Unfold it first, or write it in the .cpn language.";
+            return Err(self.unsupported(node, message));
+        }
+        let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
+        let nodes = elements.iter().filter(|(node, _)| matches!(tag(*node), "place" | "transition"));
+        nodes
+            .filter_map(|(node, _)| name(*node).or(node.attribute("id")))
+            .for_each(|name| *uses.entry(name).or_default() += 1);
+        let plain: Rc<[Token]> = Rc::new([Token::default()]);
+        let (mut capacities, mut priority) = (Vec::new(), None);
+        for &(node, shift) in &elements {
+            if !matches!(tag(node), "place" | "transition" | "referencePlace" | "referenceTransition") {
+                continue;
+            }
+            let (id, span) = (self.attribute(node, "id")?, self.xml.span(node));
+            let name = match name(node) {
+                Some(name) if uses.get(name) != Some(&1) => format!("{name} ({id})"),
+                name => name.unwrap_or(id).to_string(),
+            };
+            let position = points(node, shift).next();
+            let target = match tag(node) {
+                "place" => {
+                    let first_slot = self.net.places.len() as u32;
+                    if first_slot as usize == limits::STATE_SLOTS {
+                        let message = format!("A net may have at most {} places.", limits::STATE_SLOTS);
+                        return Err(Diagnostic::error("limit", span, message));
+                    }
+                    self.net.initial.push(self.count(node, "initialMarking")?.unwrap_or(0) as i32);
+                    capacities.push(self.count(node, "capacity")?.filter(|capacity| *capacity > 0));
+                    let colours = plain.clone();
+                    self.net.places.push(Place { name, span, position, colour_set: None, first_slot, colours });
+                    Target::Place(first_slot as usize)
+                }
+                "transition" => {
+                    let rank = (label(node, "priority").unwrap_or("1"), label(node, "timed") == Some("true"));
+                    if *priority.get_or_insert(rank) != rank {
+                        let message = "Some of these transitions have priority over others, which is not supported.";
+                        return Err(self.unsupported(node, message));
+                    }
+                    let transition = self.net.transitions.len();
+                    self.net.transitions.push(Transition { name, span, position, guard: String::new() });
+                    self.net.firings.push(Firing { transition, ..Firing::default() });
+                    Target::Transition(transition)
+                }
+                _ => Target::Reference(self.attribute(node, "ref")?),
+            };
+            if self.ids.insert(id, target).is_some() {
+                return Err(Diagnostic::error("duplicate-name", span, format!("The id `{id}` is used twice.")));
+            }
+        }
+        for &(node, shift) in elements.iter().filter(|(node, _)| tag(*node) == "arc") {
+            self.arc(node, shift)?;
+        }
+        for firing in &mut self.net.firings {
+            firing.merge_arcs();
+            for (slot, change) in firing.changes().into_iter().filter(|(_, change)| *change > 0) {
+                firing.below.extend(capacities[slot as usize].map(|capacity| (slot, capacity - change + 1)));
+            }
+            firing.merge_arcs();
+        }
+        Ok(())
+    }
+
+    fn arc(&mut self, node: Node<'a, 'a>, shift: f64) -> Result<(), Diagnostic> {
+        let (place, transition, plain) = match (self.end(node, "source")?, self.end(node, "target")?) {
+            (Target::Place(place), Target::Transition(transition)) => (place, transition, ArcKind::In),
+            (Target::Transition(transition), Target::Place(place)) => (place, transition, ArcKind::Out),
+            _ => {
+                return Err(Diagnostic::error(
+                    "type",
+                    self.xml.span(node),
+                    "An arc must join a place and a transition.",
+                ));
+            }
+        };
+        let kind = match label(node, "type").or(label(node, "arctype")).unwrap_or("normal").to_lowercase().as_str() {
+            "normal" | "regular" | "ordinary" => plain,
+            "inhibitor" => ArcKind::Inhibitor,
+            "read" | "test" => ArcKind::Read,
+            "reset" => ArcKind::Reset,
+            other => return Err(self.unsupported(node, &format!("Arcs of the type `{other}` are not supported."))),
+        };
+        let weight = match self.count(node, "weight")? {
+            Some(weight) => weight,
+            None => self.count(node, "inscription")?.unwrap_or(1),
+        };
+        if weight == 0 && kind != ArcKind::Reset {
+            return Err(Diagnostic::error("type", self.xml.span(node), "An arc's weight must be at least 1."));
+        }
+        self.net.firings[transition].connect(kind, place as u32, weight, (0, 0));
+        let label = if weight > 1 { weight.to_string() } else { String::new() };
+        let bends = if kind == plain { points(node, shift).collect() } else { Vec::new() };
+        self.net.arcs.push(Arc { place, transition, kind, label, bends });
+        Ok(())
+    }
+
+    /// The place or transition at one end of an arc, past any reference nodes.
+    fn end(&self, arc: Node<'a, 'a>, attribute: &str) -> Result<Target<'a>, Diagnostic> {
+        let mut id = self.attribute(arc, attribute)?;
+        for _ in 0..limits::NESTING {
+            match self.ids.get(id) {
+                Some(Target::Reference(other)) => id = other,
+                Some(target) => return Ok(*target),
+                None => {
+                    let message = format!("This arc's {attribute} is `{id}`, but no place or transition has that id.");
+                    return Err(Diagnostic::error("unknown-name", self.xml.span(arc), message));
+                }
+            }
+        }
+        let message = format!("The reference `{id}` never leads to a place or a transition.");
+        Err(Diagnostic::error("unknown-name", self.xml.span(arc), message))
+    }
+
+    fn count(&self, node: Node, name: &str) -> Result<Option<i64>, Diagnostic> {
+        let Some(text) = label(node, name) else { return Ok(None) };
+        // PIPE puts the name of its one kind of token first.
+        match text.strip_prefix("Default,").unwrap_or(text).trim().parse() {
+            Ok(count @ 0..=MOST_TOKENS) => Ok(Some(count)),
+            _ => {
+                let text: String = text.chars().take(40).collect();
+                let message = format!("The {name} must be a whole number from 0 to {MOST_TOKENS}, but is `{text}`.");
+                Err(Diagnostic::error("type", self.xml.span(child(node, name).unwrap_or(node)), message))
+            }
+        }
+    }
+
+    fn attribute(&self, node: Node<'a, 'a>, name: &str) -> Result<&'a str, Diagnostic> {
+        let missing =
+            || Diagnostic::error("syntax", self.xml.span(node), format!("This `<{}>` has no `{name}`.", tag(node)));
+        node.attribute(name).ok_or_else(missing)
+    }
+
+    fn unsupported(&self, node: Node, message: &str) -> Diagnostic {
+        Diagnostic::error("unsupported", self.xml.span(node), message)
+    }
+}
+
+/// The children of the net and of all its pages.
+fn elements<'a>(net: Node<'a, 'a>) -> Vec<Drawn<'a>> {
+    let (mut elements, mut pages, mut bottom) = (Vec::new(), vec![net], None);
+    while let Some(page) = pages.pop() {
+        let children: Vec<Node> = page.children().filter(Node::is_element).collect();
+        let heights = || children.iter().flat_map(|node| points(*node, 0.0)).map(|point| point[1]);
+        let shift = bottom.zip(heights().reduce(f64::min)).map_or(0.0, |(bottom, top)| bottom + PAGE_GAP - top);
+        bottom = heights().reduce(f64::max).map(|lowest| lowest + shift).or(bottom);
+        pages.extend(children.iter().rev().filter(|node| tag(**node) == "page"));
+        elements.extend(children.iter().map(|node| (*node, shift)));
+    }
+    elements
+}
+
+fn tag<'a>(node: Node<'a, '_>) -> &'a str {
+    node.tag_name().name()
+}
+
+fn name<'a>(node: Node<'a, '_>) -> Option<&'a str> {
+    label(node, "name")
+}
+
+/// A label's text. The standard puts it in `<text>`; editors also use `<value>`, bare text or an attribute.
+fn label<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
+    let Some(label) = child(node, name) else { return node.attribute(name) };
+    let holder = label.descendants().find(|inner| matches!(tag(*inner), "text" | "value")).unwrap_or(label);
+    let texts = holder.children().filter(Node::is_text).filter_map(|text| text.text());
+    label.attribute("value").into_iter().chain(texts).map(str::trim).find(|text| !text.is_empty())
+}
+
+/// A node's position, or an arc's bends.
+fn points<'a>(node: Node<'a, 'a>, shift: f64) -> impl Iterator<Item = Point> {
+    let number = |node: Node, name| node.attribute(name)?.trim().parse().ok().filter(|value: &f64| value.abs() < 1e7);
+    let positions = child(node, "graphics").into_iter().flat_map(|graphics| graphics.children());
+    let positions = positions.filter(|node| tag(*node) == "position");
+    positions.filter_map(move |position| Some([number(position, "x")?, number(position, "y")? + shift]))
+}
