@@ -1,0 +1,26 @@
+// `npm run build [-- FLAG]` writes pkg/.
+//   --quick    nearly release speed, and much quicker to compile
+//   --dev      unoptimised, and quickest to compile
+//   --no-wasm  keeps the wasm that was built last, and only bundles www/ again
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { installPackages } from "./setup.mjs";
+import { buildWasm, builtProfile } from "./wasm.mjs";
+
+const flag = { type: "boolean" };
+
+/** Reads the build's flags from the command line, beside a script's own options. */
+export function commandLine(options = {}) {
+  return parseArgs({ allowPositionals: true, options: { dev: flag, quick: flag, "no-wasm": flag, ...options } });
+}
+
+export async function build(flags = {}) {
+  installPackages();
+  if (!flags["no-wasm"]) buildWasm(flags.dev ? "dev" : flags.quick ? "quick" : "release");
+  else if (!builtProfile()) buildWasm("dev");
+  const isRelease = builtProfile() === "release";
+  await (await import("./bundle.mjs")).bundle({ minify: isRelease });
+  if (isRelease) (await import("./types.mjs")).writeTypes();
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await build(commandLine().values);

@@ -1,0 +1,160 @@
+// Runs the wasm: keeps models loaded, and advances their jobs in turn, a slice each.
+// After a trap it makes a new instance, in which models load again when next asked about.
+import makeGlue from "built:glue";
+import type { Job, Request, Session } from "#wasm";
+import type { News, Order, Outcome } from "./protocol";
+
+const SLICE_MS = 10;
+const PROGRESS_MS = 50;
+/** Wasm memory never shrinks, so an instance that grew past this is replaced at the first chance. */
+const KEPT_BYTES = 256 << 20;
+
+interface Running {
+  session: number;
+  job: Job;
+  reported: number;
+}
+
+async function compile(packed: string): Promise<WebAssembly.Module> {
+  const text = atob(packed);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  const reader = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")).getReader();
+  const chunks = [];
+  for (let read = await reader.read(); !read.done; read = await reader.read()) chunks.push(read.value);
+  return WebAssembly.compile(await new Blob(chunks).arrayBuffer());
+}
+
+/** Calls `work` once waiting messages are handled. Timers would be slowed to 4 ms, or to 1 s in a hidden tab. */
+function scheduler(work: () => void): () => void {
+  const { setImmediate } = globalThis as { setImmediate?: (work: () => void) => void };
+  if (setImmediate) return () => setImmediate(work);
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = work;
+  return () => port2.postMessage(0);
+}
+
+class Host {
+  private instance?: { glue: ReturnType<typeof makeGlue>; memory: WebAssembly.Memory };
+  private readonly requests = new Map<number, Request>();
+  private readonly sessions = new Map<number, Session>();
+  private readonly jobs = new Map<number, Running>();
+  private readonly wake = scheduler(() => this.turn());
+  private isAwake = false;
+
+  constructor(
+    private readonly module: WebAssembly.Module,
+    private readonly post: (news: News) => void,
+  ) {}
+
+  receive(order: Order) {
+    try {
+      if (order.kind === "open") this.requests.set(order.session, order.request);
+      else if (order.kind === "close") this.close(order.session);
+      else if (order.kind === "ask") this.start(order);
+      else if (order.kind === "cancel") this.jobs.get(order.job)?.job.cancel();
+      else if (order.kind === "shrink") this.shrink();
+      else this.post({ kind: "pong" });
+    } catch (error) {
+      const isTrap = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
+      const outcome = isTrap
+        ? this.abandon(error)
+        : { failure: { cause: "refused" as const, message: wordsOf(error) } };
+      if (order.kind === "ask") this.post({ kind: "done", job: order.job, outcome });
+    }
+  }
+
+  private load(id: number): Session {
+    const loaded = this.sessions.get(id);
+    if (loaded) return loaded;
+    if (!this.instance) {
+      const glue = makeGlue();
+      this.instance = { glue, memory: glue.initSync({ module: this.module }).memory };
+    }
+    const session = new this.instance.glue.Session(this.requests.get(id) as Request);
+    this.sessions.set(id, session);
+    return session;
+  }
+
+  private start({ session, job, command }: Order & { kind: "ask" }) {
+    this.jobs.set(job, { session, job: this.load(session).start(command), reported: performance.now() });
+    this.stayAwake();
+  }
+
+  private close(session: number) {
+    for (const [id, running] of this.jobs) {
+      if (running.session !== session) continue;
+      this.jobs.delete(id);
+      running.job.free();
+    }
+    this.sessions.get(session)?.free();
+    this.sessions.delete(session);
+    this.requests.delete(session);
+  }
+
+  private shrink() {
+    if (this.jobs.size > 0 || (this.instance?.memory.buffer.byteLength ?? 0) <= KEPT_BYTES) return;
+    this.sessions.clear();
+    this.instance = undefined;
+  }
+
+  private stayAwake() {
+    if (this.isAwake || this.jobs.size === 0) return;
+    this.isAwake = true;
+    this.wake();
+  }
+
+  private turn() {
+    this.isAwake = false;
+    const [first] = this.jobs;
+    try {
+      if (first) this.advance(...first);
+    } catch (error) {
+      this.abandon(error);
+    }
+    this.stayAwake();
+  }
+
+  private advance(id: number, running: Running) {
+    const result = running.job.step(SLICE_MS);
+    if (result || performance.now() - running.reported >= PROGRESS_MS) {
+      running.reported = performance.now();
+      this.post({ kind: "partial", job: id, progress: running.job.progress(), published: running.job.published() });
+    }
+    // Taken out and put back, it goes to the end of the queue.
+    this.jobs.delete(id);
+    if (!result) return void this.jobs.set(id, running);
+    const outcome = "error" in result ? { failure: { cause: "refused" as const, message: result.error } } : result;
+    this.post({ kind: "done", job: id, outcome });
+    running.job.free();
+  }
+
+  /** Gives up an instance that has trapped, and every job in it. */
+  private abandon(error: unknown): Outcome<never> {
+    const message = `The checker stopped unexpectedly, perhaps for lack of memory (${wordsOf(error)}).`;
+    const outcome = { failure: { cause: "trap" as const, message } };
+    const lost = [...this.jobs.keys()];
+    this.jobs.clear();
+    this.sessions.clear();
+    this.instance = undefined;
+    for (const job of lost) this.post({ kind: "done", job, outcome });
+    return outcome;
+  }
+}
+
+const wordsOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** Starts a host, and gives the function through which it takes orders. */
+export function startHost(packedWasm: string, post: (news: News) => void): (order: Order) => void {
+  const ready = compile(packedWasm).then((module) => new Host(module, post));
+  function refuse(order: Order, error: unknown) {
+    const message = `WebAssembly could not start here (${wordsOf(error)}).`;
+    if (order.kind === "ask") post({ kind: "done", job: order.job, outcome: { failure: { cause: "trap", message } } });
+    if (order.kind === "ping") post({ kind: "pong" });
+  }
+  return (order) =>
+    void ready.then(
+      (host) => host.receive(order),
+      (error) => refuse(order, error),
+    );
+}

@@ -1,0 +1,54 @@
+// The package's public API. Under Node the engine runs in this thread, in slices; in a browser, in a worker.
+import packedWasm from "built:wasm";
+import type { CheckReport, NayoReport, RepairReport, Request } from "#wasm";
+import { type Connect, Engine, inWorker } from "./engine/client";
+import { startHost } from "./engine/host";
+import type { Failure } from "./engine/protocol";
+import { diagnosticsOf, failedCheck } from "./engine/reports";
+
+const inThread: Connect = (hear) => ({ send: startHost(packedWasm, hear), end() {} });
+const engine = new Engine("document" in globalThis && "Worker" in globalThis ? inWorker : inThread);
+/** Calls take turns, so that each has its time limit and the memory to itself. */
+let queue: Promise<unknown> = Promise.resolve();
+
+function report<Report>(topic: string, request: Request, failed: (failure: Failure) => Report): Promise<Report> {
+  let session: number;
+  try {
+    // A copy, since the caller may change the request before its turn comes.
+    session = engine.open(JSON.parse(JSON.stringify(request ?? null)));
+  } catch {
+    return Promise.resolve(failed({ cause: "refused", message: "The request must be plain JSON." }));
+  }
+  const reply = queue.then(async () => {
+    const outcome = await engine.ask<Report>(session, { topic, ask: "report" });
+    engine.close(session);
+    engine.shrink();
+    return "ok" in outcome ? outcome.ok : failed(outcome.failure);
+  });
+  queue = reply;
+  return reply;
+}
+
+/** Checks every property of a model. A bad model or a reached limit is a report, never a rejection. */
+export function check(request: Request): Promise<CheckReport> {
+  return report("check", request, failedCheck);
+}
+
+/** Finds updates of the model and patches of its text that make its properties hold, best first. */
+export function repair(request: Request): Promise<RepairReport> {
+  return report(
+    "repair",
+    request,
+    (failure) => ({ diagnostics: diagnosticsOf(failure), updates: [], patches: [] }) as unknown as RepairReport,
+  );
+}
+
+/** Translates the model to a NAYO graph, and searches that at random. */
+export function nayo(request: Request): Promise<NayoReport> {
+  const graph = { orNodes: 0, andNodes: 0, yesEdges: 0, noEdges: 0 };
+  return report(
+    "nayo",
+    request,
+    (failure) => ({ diagnostics: diagnosticsOf(failure), graph, reached: [] }) as unknown as NayoReport,
+  );
+}
