@@ -1,0 +1,157 @@
+// The right-hand side: the tabs, and the one view that is in sight.
+import { showMarks, showPreview } from "../editor/annotate";
+import { empty, segmented } from "../ui/controls";
+import { fill, h, refill } from "../ui/dom";
+import { TABS, type Tab, VIEWS } from "../views";
+import type { Change, View } from "../views/view";
+import { contextFor, type Frame, type Traces } from "./context";
+import { ALL_CHANGES, type Shift } from "./workbench";
+
+interface Opened {
+  view: View;
+  unseen: Set<Change>;
+  traces: Traces;
+}
+
+export class Pane {
+  private readonly tabs = h("div", { class: "tabs", role: "tablist", "aria-label": "Views" });
+  private readonly subtabs = h("div", { class: "subtabs" });
+  private readonly notice = h("div", { class: "column pane-notice" });
+  private readonly stage = h("div", { class: "stage", role: "tabpanel" }, this.notice);
+  readonly element = h(
+    "section",
+    { class: "pane", "aria-label": "Views" },
+    h("div", { class: "tab-bar" }, this.tabs, this.subtabs),
+    this.stage,
+  );
+  private readonly opened = new Map<string, Opened>();
+  /** The view last used under each tab. */
+  private readonly recent = new Map<Tab, string>();
+  private wanted?: string;
+  private drawn = "";
+  /** The view in sight. */
+  current?: string;
+  private allowed = [...VIEWS.keys()];
+
+  constructor(private readonly frame: Frame) {
+    frame.bench.listen((changed) => this.refresh(changed));
+    this.tabs.addEventListener("keydown", (event) => this.arrow(event));
+  }
+
+  offers(name: string): boolean {
+    const { model } = this.frame.bench;
+    return model !== undefined && this.allowed.includes(name) && (VIEWS.get(name)?.applies(model) ?? false);
+  }
+
+  /** Keeps to these views, of which the first opens first, and leaves out those. */
+  limit(only: readonly string[] = [...VIEWS.keys()], without: readonly string[] = []) {
+    this.allowed = only.filter((name) => !without.includes(name));
+    this.refresh();
+  }
+
+  /** With no name, the first view that applies. */
+  open(name?: string) {
+    this.wanted = name;
+    this.refresh();
+  }
+
+  refresh(changed = new Set<Shift>()) {
+    const { bench } = this.frame;
+    for (const { unseen, traces } of this.opened.values()) {
+      for (const change of changed) if (change !== "status") unseen.add(change);
+      if (changed.has("model")) Object.assign(traces, { marks: [], preview: undefined });
+    }
+    const offered = this.allowed.filter((name) => this.offers(name));
+    const name = offered.find((view) => view === this.wanted) ?? offered[0];
+    const isSwitch = name !== this.current;
+    if (isSwitch) this.switchTo(name);
+    if (isSwitch || changed.has("model")) this.showTraces();
+    this.drawTabs(offered);
+    this.stage.classList.toggle("stale", bench.isBroken && name !== undefined);
+    if (name) void this.update(name);
+    else if (bench.isBroken) this.say("Nothing to draw yet", "The picture appears once the text has no errors.");
+    else this.notice.hidden = true;
+  }
+
+  private switchTo(name: string | undefined) {
+    const old = this.opened.get(this.current as string)?.view;
+    old?.hide?.();
+    if (old) old.element.hidden = true;
+    this.current = name;
+    this.notice.hidden = true;
+  }
+
+  private showTraces() {
+    const { editor, bench } = this.frame;
+    const traces = bench.isCurrent ? this.opened.get(this.current as string)?.traces : undefined;
+    showMarks(editor, "view", traces?.marks ?? []);
+    showPreview(editor, traces?.preview);
+  }
+
+  private async update(name: string) {
+    try {
+      const { view, unseen } = this.opened.get(name) ?? this.create(name);
+      const changed = new Set(unseen);
+      if (changed.size === 0 && !view.element.hidden) return;
+      unseen.clear();
+      view.element.hidden = false;
+      this.notice.hidden = true;
+      await view.update(changed);
+    } catch (error) {
+      console.error(error);
+      if (name === this.current) this.say("This view could not be drawn", error instanceof Error ? error.message : "");
+    }
+  }
+
+  private create(name: string): Opened {
+    const traces: Traces = { marks: [] };
+    const context = contextFor(name, this.frame, traces, () => this.current === name);
+    const view = VIEWS.get(name)?.create(context) as View;
+    this.stage.prepend(view.element);
+    const opened = { view, traces, unseen: new Set(ALL_CHANGES) };
+    this.opened.set(name, opened);
+    return opened;
+  }
+
+  private say(title: string, sentence: string) {
+    fill(this.notice, empty(title, sentence)).hidden = false;
+  }
+
+  private drawTabs(offered: string[]) {
+    const { current } = this;
+    if (this.drawn === `${current} ${offered}`) return;
+    this.drawn = `${current} ${offered}`;
+    const tabs = TABS.map((tab) => ({ tab, names: offered.filter((name) => name in tab.views) })).filter(
+      ({ names }) => names.length > 0,
+    );
+    const buttons = tabs.map(({ tab, names }) => {
+      const isOpen = names.includes(current as string);
+      if (isOpen) this.recent.set(tab, current as string);
+      const onclick = () => this.open(names.find((name) => name === this.recent.get(tab)) ?? names[0]);
+      return h(
+        "button",
+        { type: "button", role: "tab", "aria-selected": isOpen, tabindex: isOpen ? 0 : -1, onclick },
+        tab.title,
+      );
+    });
+    refill(this.tabs, buttons);
+    this.tabs.hidden = buttons.length === 0;
+    const open = tabs.find(({ names }) => names.includes(current as string));
+    this.stage.setAttribute("aria-label", open?.tab.title ?? "View");
+    const choices = open?.names.map((name) => [name, open.tab.views[name].title] as const) ?? [];
+    refill(
+      this.subtabs,
+      choices.length > 1 && segmented(`${open?.tab.title} views`, choices, current, (name) => this.open(name)),
+    );
+  }
+
+  private arrow(event: KeyboardEvent) {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    const tabs = [...this.tabs.children] as HTMLElement[];
+    const next = tabs[(tabs.indexOf(event.target as HTMLElement) + step + tabs.length) % tabs.length];
+    next.focus();
+    next.click();
+  }
+}

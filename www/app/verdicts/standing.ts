@@ -1,0 +1,47 @@
+// How a verdict is shown. A pass with a caveat is never plain green.
+import type { PropertyView } from "#wasm";
+import type { Tone } from "../../ui/controls";
+import type { IconName } from "../../ui/icons";
+
+export interface Standing {
+  tone: Tone;
+  icon: IconName;
+  words: string;
+}
+
+const HOLLOW: Record<string, string> = {
+  vacuous: "holds vacuously",
+  deadlock: "holds, but deadlocks",
+  "no-fair-path": "holds, no fair path",
+  "no-initial-state": "holds, no initial state",
+  probabilistic: "probably holds",
+};
+
+export function standingOf({ verdict, caveats, value, counterexample }: PropertyView): Standing {
+  if (verdict === "fails") return { tone: "fails", icon: "cross", words: "fails" };
+  if (verdict === "unknown")
+    return { tone: "muted", icon: "unknown", words: counterexample ? "inconclusive" : "not finished" };
+  if (caveats.length > 0) {
+    const words = value === undefined ? (HOLLOW[caveats[0].kind] ?? "holds, with a caveat") : `= ${value}`;
+    return { tone: "caveat", icon: "warning", words };
+  }
+  return value === undefined
+    ? { tone: "holds", icon: "check", words: "holds" }
+    : { tone: "accent", icon: "check", words: `= ${value}` };
+}
+
+/** "1 fails, 2 hold". */
+export function summaryOf(properties: readonly PropertyView[]): string {
+  const tally = (tone: Tone) => properties.filter((property) => standingOf(property).tone === tone).length;
+  const parts: [number, string, string][] = [
+    [tally("fails"), "fails", "fail"],
+    [tally("muted"), "undecided", "undecided"],
+    [tally("caveat"), "holds with a caveat", "hold with caveats"],
+    [tally("holds"), "holds", "hold"],
+    [tally("accent"), "computed", "computed"],
+  ];
+  const words = parts
+    .filter(([number]) => number > 0)
+    .map(([number, one, many]) => `${number} ${number === 1 ? one : many}`);
+  return words.join(", ") || "No properties";
+}

@@ -1,0 +1,215 @@
+// The state that every part of the element shares, and the check that follows each edit.
+import type { CheckReport, EvidenceView, ModelNames, Progress, PropertyView, Request } from "#wasm";
+import { Engine, inWorker, type Task } from "../engine/client";
+import type { Command } from "../engine/protocol";
+import { failedCheck } from "../engine/reports";
+import type { AskOptions, Change, Cursor, Model } from "../views/view";
+
+/** A check that takes longer than this shows its progress, and views get its model without waiting for it. */
+const QUICK_MS = 200;
+/** An engine that ignores Cancel for this long is replaced. */
+const STUCK_MS = 1500;
+
+/** `status` is any change to the fields that views do not see. */
+export type Shift = Change | "status";
+
+export const ALL_CHANGES: Change[] = ["model", "report", "property", "evidence", "subformula", "cursor"];
+
+export interface WorkbenchEvents {
+  onResult(report: CheckReport): void;
+  /** A check has turned out to be long. */
+  onLong(task: Task<unknown>): void;
+  onProgress(progress: Progress): void;
+  notify(sentence: string): void;
+}
+
+export class Workbench {
+  model?: Model;
+  report?: CheckReport;
+  propertyIndex = -1;
+  evidence?: EvidenceView;
+  subformula?: number;
+  cursor?: Cursor;
+  /** The report of the last check to finish, which holds only errors if its text did not load. */
+  latest?: CheckReport;
+  milliseconds = 0;
+  /** The text or the options have changed since the engine last read them. */
+  isEdited = false;
+  /** The text that the engine last read did not load, so `model` is an older one. */
+  isBroken = false;
+
+  private readonly engine = new Engine(inWorker);
+  private readonly listeners: ((changed: Set<Shift>) => void)[] = [];
+  private readonly pending = new Set<Shift>();
+  /** The sessions of `model`, of the text being loaded, and of copies that views ask about. */
+  private session = 0;
+  private candidate = 0;
+  private readonly copies = new Set<number>();
+  private round = 0;
+  /** The user's choice of property, which outlives edits. */
+  private chosen?: { index: number; text?: string };
+
+  constructor(private readonly events: WorkbenchEvents) {}
+
+  get property(): PropertyView | undefined {
+    return this.report?.properties[this.propertyIndex];
+  }
+
+  /** Whether places in the model's text are places in the editor. */
+  get isCurrent(): boolean {
+    return !this.isEdited && !this.isBroken;
+  }
+
+  listen(listener: (changed: Set<Shift>) => void) {
+    this.listeners.push(listener);
+  }
+
+  /** Stops all work at once. A check is to follow. */
+  touch() {
+    this.round += 1;
+    for (const session of [this.session, ...this.copies]) this.engine.cancelAll(session);
+    this.engine.close(this.candidate);
+    this.candidate = 0;
+    if (!this.isEdited) this.announce("status");
+    this.isEdited = true;
+  }
+
+  /** Forgets the model, for another takes its place. */
+  clear(propertyIndex?: number) {
+    this.touch();
+    this.adopt(0, undefined);
+    this.latest = undefined;
+    this.chosen = propertyIndex === undefined ? undefined : { index: propertyIndex };
+  }
+
+  /** Ends the worker. It starts again when needed. */
+  stop() {
+    this.engine.stop();
+  }
+
+  async check(request: Request) {
+    this.touch();
+    const { engine, round } = this;
+    const started = performance.now();
+    engine.shrink();
+    const session = engine.open(request);
+    this.candidate = session;
+    const watchdog = setTimeout(() => {
+      if (round !== this.round || !engine.isStuck(STUCK_MS / 2)) return;
+      engine.stop();
+      this.check(request);
+    }, STUCK_MS);
+    const loading = engine.ask<ModelNames>(session, { topic: "graph", ask: "names" });
+    const onProgress = (progress: Progress) => round === this.round && this.events.onProgress(progress);
+    const checking = engine.ask<CheckReport>(session, { topic: "check", ask: "report" }, { onProgress });
+    const isQuick = await Promise.race([checking, new Promise<false>((done) => setTimeout(done, QUICK_MS, false))]);
+    if (!isQuick && round === this.round) this.events.onLong(checking);
+
+    const loaded = await loading;
+    if (round !== this.round) return;
+    const names = "ok" in loaded ? loaded.ok : undefined;
+    if (names?.language) {
+      this.adopt(session, { ...names, language: names.language, request });
+      [this.isEdited, this.isBroken, this.latest] = [false, false, undefined];
+    }
+    const outcome = isQuick || (await checking);
+    clearTimeout(watchdog);
+    if (round !== this.round) return;
+    this.milliseconds = performance.now() - started;
+    this.finish("ok" in outcome ? outcome.ok : failedCheck(outcome.failure), session === this.session);
+  }
+
+  ask<Reply, Event>(command: Command, options: AskOptions<Event> = {}): Task<Reply | undefined> {
+    const { engine, model } = this;
+    const copy = model && options.with && engine.open({ ...model.request, ...options.with });
+    if (copy) this.copies.add(copy);
+    const task = engine.ask<Reply, Event>(copy ?? this.session, command, options);
+    const reply = task.then((outcome) => {
+      if (copy && this.copies.delete(copy)) engine.close(copy);
+      if (model !== this.model) return undefined;
+      if ("ok" in outcome) return outcome.ok;
+      const { cause, message } = outcome.failure;
+      if (cause === "closed" || (this.isEdited && cause === "refused")) return undefined;
+      (options.onError ?? this.events.notify)(message);
+      return undefined;
+    });
+    return Object.assign(reply, { cancel: task.cancel });
+  }
+
+  selectProperty(index: number) {
+    this.chosen = { index, text: this.report?.properties[index]?.text };
+    this.focusOn(index);
+  }
+
+  showEvidence(evidence: EvidenceView | undefined) {
+    if (evidence === this.evidence) return;
+    this.evidence = evidence;
+    this.setCursor(undefined);
+    this.announce("evidence");
+  }
+
+  setSubformula(id: number | undefined) {
+    this.subformula = id;
+    this.announce("subformula");
+  }
+
+  setCursor(cursor: Cursor | undefined) {
+    this.cursor = cursor;
+    this.announce("cursor");
+  }
+
+  private adopt(session: number, model: Model | undefined) {
+    for (const old of [this.session, ...this.copies]) this.engine.close(old);
+    this.copies.clear();
+    Object.assign(this, { session, model, candidate: 0, propertyIndex: -1 });
+    this.report = this.evidence = this.subformula = this.cursor = undefined;
+    this.announce(...ALL_CHANGES);
+  }
+
+  private finish(report: CheckReport, hasLoaded: boolean) {
+    [this.isEdited, this.isBroken, this.latest] = [false, !hasLoaded, report];
+    this.announce("status");
+    if (hasLoaded) {
+      this.report = report;
+      this.announce("report");
+      this.focusOn(this.preferredIndex(report.properties));
+      if (report.fault) this.showEvidence(report.fault);
+    }
+    // After the listeners, so that whoever hears of the result finds it on the page.
+    queueMicrotask(() => this.events.onResult(report));
+  }
+
+  private preferredIndex(properties: PropertyView[]): number {
+    const { index = -1, text } = this.chosen ?? {};
+    const choices = [
+      properties[index]?.text === text && text !== undefined ? index : -1,
+      properties.findIndex((property) => property.text === text),
+      index < properties.length ? index : -1,
+      properties.findIndex((property) => property.verdict === "fails"),
+      properties.findIndex((property) => property.caveats.length > 0),
+      properties.findIndex((property) => property.formula.length > 0),
+    ];
+    return choices.find((choice) => choice >= 0) ?? Math.min(0, properties.length - 1);
+  }
+
+  private focusOn(index: number) {
+    if (index !== this.propertyIndex) {
+      this.propertyIndex = index;
+      this.setSubformula(undefined);
+      this.announce("property");
+    }
+    this.showEvidence(this.property?.counterexample ?? this.property?.witness);
+  }
+
+  /** Changes made together are heard of together. */
+  private announce(...shifts: Shift[]) {
+    if (this.pending.size === 0) queueMicrotask(() => this.flush());
+    for (const shift of shifts) this.pending.add(shift);
+  }
+
+  private flush() {
+    const changed = new Set(this.pending);
+    this.pending.clear();
+    for (const listener of this.listeners) listener(changed);
+  }
+}

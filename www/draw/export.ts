@@ -1,0 +1,37 @@
+// Turns a drawing routine into an SVG or PNG file.
+import type { Box } from "./geometry";
+import { CanvasPainter, type Painter, SvgPainter } from "./painter";
+
+/** Browsers refuse a canvas much larger than these. */
+const MOST_SIDE = 16_000;
+const MOST_PIXELS = 16e6;
+
+export function toSvg<Target>(
+  title: string,
+  area: Box,
+  isDark: boolean,
+  draw: (painter: Painter<Target>) => void,
+): Blob {
+  const painter = new SvgPainter<Target>(area, 1, isDark, true);
+  painter.rect(area, { fill: "paper" });
+  draw(painter);
+  return new Blob([painter.document(title)], { type: "image/svg+xml" });
+}
+
+export function toPng<Target>(
+  area: Box,
+  isDark: boolean,
+  draw: (painter: Painter<Target>) => void,
+): Promise<Blob | null> {
+  const { x, y, width, height } = area;
+  const scale = Math.min(2, MOST_SIDE / Math.max(width, height), Math.sqrt(MOST_PIXELS / (width * height)));
+  const canvas = document.createElement("canvas");
+  canvas.width = Math.max(1, width * scale);
+  canvas.height = Math.max(1, height * scale);
+  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
+  context.setTransform(scale, 0, 0, scale, -x * scale, -y * scale);
+  const painter = new CanvasPainter<Target>(context, area, scale, isDark, true);
+  painter.rect(area, { fill: "paper" });
+  draw(painter);
+  return new Promise((done) => canvas.toBlob(done));
+}

@@ -1,0 +1,156 @@
+// A node-link graph on a surface. Give it the whole graph whenever anything changes:
+// it lays out again only when the structure has changed, and nodes keep their places.
+import type { Child } from "../../ui/dom";
+import { download } from "../../ui/download";
+import { type Box, type Point, union } from "../geometry";
+import { layOut } from "../layout";
+import type { Layout, LayoutTask } from "../layout/task";
+import type { Painter } from "../painter";
+import { fileStem, Surface } from "../surface";
+import { GraphPicture } from "./picture";
+import { labelSize } from "./routes";
+import { captionWidth, sizeOf } from "./shapes";
+import { graphDot, graphTable } from "./text";
+import type { Graph, GraphEdge, GraphNode } from "./types";
+
+export type { Graph, GraphEdge, GraphGroup, GraphNode } from "./types";
+
+export interface DiagramOptions {
+  /** What the picture is. It also names exported files. */
+  label: string;
+  /** `spread`, the default, suits cycles and keeps nodes in place. The others make layers, as for control flow. */
+  layout?: LayoutTask["method"];
+  onPick?(node: GraphNode | undefined): void;
+  /** In place of the table of nodes and edges. */
+  describe?(): Child;
+  /** Draws more on top, such as a sweep line. `boxOf` says where the nodes are. */
+  overlay?(painter: Painter<unknown>): void;
+}
+
+const isNode = (part?: GraphNode | GraphEdge): part is GraphNode => part !== undefined && "id" in part;
+
+export class Diagram {
+  readonly surface: Surface<GraphNode | GraphEdge>;
+  readonly element: HTMLElement;
+  private picture = new GraphPicture({ nodes: [], edges: [] }, new Map());
+  private wanted = this.picture.graph;
+  private centres = new Map<string, Point>();
+  private routes: Layout["routes"];
+  /** The structure that was last sent for layout, and the wait for it. */
+  private structure = "";
+  private placing: Promise<void> = Promise.resolve();
+  private hovered?: string;
+
+  constructor(private readonly options: DiagramOptions) {
+    const { label, onPick, overlay } = options;
+    this.surface = new Surface<GraphNode | GraphEdge>({
+      label,
+      bounds: () => this.picture.bounds,
+      draw: (painter) => {
+        this.picture.draw(painter, painter.isExport ? undefined : this.hovered);
+        overlay?.(painter);
+      },
+      describe: options.describe ?? (() => graphTable(label, this.picture.graph, onPick)),
+      tooltip: ({ tooltip }) => (typeof tooltip === "function" ? tooltip() : tooltip),
+      onPick: onPick && ((part) => onPick(isNode(part) ? part : undefined)),
+      onHover: (part) => {
+        this.hovered = isNode(part) ? part.id : undefined;
+        this.surface.redraw();
+      },
+      onDrag: (part, by) => isNode(part) && this.move(part.id, by),
+      exports: () => [["DOT graph", () => download(`${fileStem(label)}.dot`, graphDot(this.picture.graph))]],
+    });
+    this.element = this.surface.element;
+  }
+
+  /** Resolves once the graph is placed. Edges whose ends are not among the nodes are left out. */
+  async show(given: Graph): Promise<void> {
+    const ids = new Set(given.nodes.map((node) => node.id));
+    const graph = { ...given, edges: given.edges.filter(({ from, to }) => ids.has(from) && ids.has(to)) };
+    this.wanted = graph;
+    const structure = JSON.stringify([
+      graph.nodes.map((node) => [node.id, node.group, node.at, Object.values(sizeOf(node)).map((side) => side >> 4)]),
+      graph.edges.map(({ from, to }) => [from, to]),
+    ]);
+    if (structure !== this.structure) {
+      this.structure = structure;
+      this.placing = this.place(graph, structure);
+    }
+    await this.placing;
+    if (graph === this.wanted) this.present(graph);
+  }
+
+  /** Forgets where nodes were, so that the next `show` lays out afresh and fits the view. */
+  forget() {
+    this.centres = new Map();
+    this.structure = "";
+  }
+
+  /** Lays the present graph out afresh. */
+  tidy(): Promise<void> {
+    this.forget();
+    return this.show(this.wanted);
+  }
+
+  boxOf(id: string): Box | undefined {
+    return this.picture.nodes.get(id)?.box;
+  }
+
+  /** Pans, if need be, to bring these nodes into sight. */
+  reveal(...ids: string[]) {
+    const boxes = ids.flatMap((id) => this.boxOf(id) ?? []);
+    if (boxes.length > 0) this.surface.reveal(union(boxes));
+  }
+
+  private present(graph: Graph) {
+    this.picture = new GraphPicture(graph, this.centres, this.routes);
+    this.surface.redraw();
+  }
+
+  private move(id: string, by: Point) {
+    const { graph } = this.picture;
+    const centre = this.centres.get(id);
+    if (!centre || graph !== this.wanted) return;
+    this.centres.set(id, { x: centre.x + by.x, y: centre.y + by.y });
+    this.routes = this.routes?.map((route, at) =>
+      graph.edges[at].from === id || graph.edges[at].to === id ? undefined : route,
+    );
+    this.present(graph);
+  }
+
+  private async place(graph: Graph, structure: string) {
+    const method = this.options.layout ?? "spread";
+    const known = graph.nodes.filter((node) => this.centres.has(node.id)).length;
+    const isFamiliar = known > 0 && 2 * known >= graph.nodes.length;
+    const keepsPlaces = isFamiliar && method === "spread" && !graph.groups?.length;
+    const task = layoutTask(graph, (node) => node.at ?? (keepsPlaces ? this.centres.get(node.id) : undefined));
+    const { width, height } = this.surface.size;
+    const room = width > 0 && height > 0 ? { width, height } : { width: 700, height: 600 };
+    const layout = graph.nodes.every((node) => node.at)
+      ? { centres: [] }
+      : await layOut({ ...task, method, room }, () => structure === this.structure);
+    if (!layout || structure !== this.structure) return;
+    const routes = "routes" in layout ? layout.routes?.values() : undefined;
+    this.routes = routes && graph.edges.map((edge) => (edge.loose ? undefined : routes.next().value));
+    this.centres = new Map(graph.nodes.map((node, at) => [node.id, node.at ?? layout.centres[at]]));
+    if (!isFamiliar) this.surface.fit();
+  }
+}
+
+function layoutTask(graph: Graph, pinOf: (node: GraphNode) => Point | undefined): Pick<LayoutTask, "nodes" | "edges"> {
+  const numbers = new Map(graph.nodes.map((node, at) => [node.id, at]));
+  const groups = new Map(graph.groups?.map((group, at) => [group.id, at]));
+  const nodes = graph.nodes.map((node) => {
+    const { width, height } = sizeOf(node);
+    const size = { width: Math.max(width, captionWidth(node)), height: height + (node.caption ? 24 : 0) };
+    return { ...size, group: groups.get(node.group as string), pinned: pinOf(node), isRoot: node.initial };
+  });
+  const edges = graph.edges
+    .filter((edge) => !edge.loose)
+    .map(({ from, to, label }) => ({
+      from: numbers.get(from) as number,
+      to: numbers.get(to) as number,
+      label: label ? labelSize(label) : undefined,
+    }));
+  return { nodes, edges };
+}

@@ -1,0 +1,188 @@
+// The text of a model: one CodeMirror view, and a state with its own history for each file.
+// The main file goes by the name `undefined`, as it does in the engine's spans.
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
+import { bracketMatching } from "@codemirror/language";
+import { lintKeymap } from "@codemirror/lint";
+import { searchKeymap } from "@codemirror/search";
+import { Compartment, EditorState, type Transaction, type TransactionSpec } from "@codemirror/state";
+import { drawSelection, EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import { h } from "../ui/dom";
+import { languageOf } from "./languages";
+import { layers } from "./layers";
+import { lockedLines, locking, setLocks } from "./locks";
+import { syntaxOf } from "./syntax";
+
+export type FileName = string | undefined;
+
+export interface Texts {
+  name: string;
+  source: string;
+  files: Record<string, string>;
+}
+
+export interface EditorEvents {
+  /** `pasted` is the text of a paste. */
+  onEdit(pasted?: string): void;
+  /** Files came or went, or another is on show. */
+  onFiles(): void;
+  onLocked(): void;
+  modelNames(): string[];
+}
+
+const syntax = new Compartment();
+
+export class Editor {
+  readonly element = h("div", { class: "editor" });
+  private readonly view: EditorView;
+  private states = new Map<FileName, EditorState>();
+  private mainName = "";
+  shown: FileName;
+
+  constructor(
+    root: ShadowRoot,
+    private readonly events: EditorEvents,
+  ) {
+    const dispatchTransactions = (transactions: readonly Transaction[]) => this.commit(this.shown, transactions);
+    this.view = new EditorView({ parent: this.element, root, dispatchTransactions });
+    // A box that scrolls must be in reach of the keyboard, and this one is through the text inside it.
+    this.view.contentDOM.tabIndex = 0;
+  }
+
+  load({ name, source, files }: Texts) {
+    this.mainName = name;
+    const extra = Object.entries(files).map(([file, text]) => [file, this.newState(file, text)] as const);
+    this.states = new Map<FileName, EditorState>([[undefined, this.newState(undefined, source)], ...extra]);
+    this.shown = undefined;
+    this.view.setState(this.stateOf(undefined));
+    this.view.scrollDOM.scrollTo(0, 0);
+    this.events.onFiles();
+  }
+
+  get name(): string {
+    return this.mainName;
+  }
+
+  get extraFiles(): string[] {
+    return [...this.states.keys()].filter((file) => file !== undefined);
+  }
+
+  get texts(): Texts {
+    const files = Object.fromEntries(this.extraFiles.map((file) => [file, this.text(file)]));
+    return { name: this.mainName, source: this.text(undefined), files };
+  }
+
+  get lockedLines(): number[] {
+    return lockedLines(this.stateOf(undefined));
+  }
+
+  /** Makes these lines of the main file read-only, and no others. */
+  lock(lines: readonly number[]) {
+    this.dispatch(undefined, { effects: setLocks.of(lines) });
+  }
+
+  rename(name: string) {
+    this.mainName = name;
+    for (const file of this.states.keys()) this.dispatch(file, { effects: syntax.reconfigure(this.syntaxFor(file)) });
+    this.events.onFiles();
+  }
+
+  has(file: FileName): boolean {
+    return this.states.has(file);
+  }
+
+  stateOf(file: FileName): EditorState {
+    return this.states.get(file) as EditorState;
+  }
+
+  text(file: FileName): string {
+    return this.stateOf(file).doc.toString();
+  }
+
+  addFile(file: string, text: string) {
+    this.states.set(file, this.newState(file, text));
+    this.show(file);
+    this.events.onEdit();
+  }
+
+  removeFile(file: string) {
+    this.states.delete(file);
+    this.show(undefined);
+    this.events.onEdit();
+  }
+
+  show(file: FileName) {
+    if (this.stateOf(file) !== this.view.state) this.view.setState(this.stateOf(file));
+    this.shown = file;
+    this.events.onFiles();
+  }
+
+  /** Scrolls the editor, and nothing around it, to a place. */
+  reveal(file: FileName, position: number) {
+    if (!this.has(file)) return;
+    if (file !== this.shown) this.show(file);
+    this.view.requestMeasure({
+      read: (view) => view.lineBlockAt(Math.min(position, view.state.doc.length)),
+      write({ top, bottom }, { scrollDOM: box }) {
+        if (top < box.scrollTop || bottom > box.scrollTop + box.clientHeight - 12)
+          box.scrollTop = top - box.clientHeight / 3;
+      },
+    });
+  }
+
+  focusAt(file: FileName, position: number) {
+    if (!this.has(file)) return;
+    this.reveal(file, position);
+    this.dispatch(file, { selection: { anchor: Math.min(position, this.view.state.doc.length) } });
+    this.view.focus();
+  }
+
+  dispatch(file: FileName, spec: TransactionSpec) {
+    this.commit(file, [this.stateOf(file).update(spec)]);
+  }
+
+  /** Makes one undoable step in each file, or none at all if a lock refuses any of them. */
+  change(changes: Map<FileName, TransactionSpec["changes"]>): boolean {
+    const annotations = isolateHistory.of("full");
+    const steps = [...changes].map(([file, changes]) => ({
+      file,
+      step: this.stateOf(file).update({ changes, annotations }),
+    }));
+    if (!steps.every(({ step }) => step.docChanged)) return false;
+    for (const { file, step } of steps) this.commit(file, [step]);
+    return true;
+  }
+
+  private commit(file: FileName, transactions: readonly Transaction[]) {
+    this.states.set(file, transactions[transactions.length - 1].state);
+    if (file === this.shown) this.view.update(transactions);
+    const edit = transactions.find((transaction) => transaction.docChanged);
+    if (!edit) return;
+    let pasted: string | undefined;
+    if (edit.isUserEvent("input.paste")) edit.changes.iterChanges((_a, _b, _c, _d, text) => (pasted = text.toString()));
+    this.events.onEdit(pasted);
+  }
+
+  private syntaxFor(file: FileName) {
+    return syntaxOf(languageOf(file ?? "") ?? languageOf(this.mainName), this.events.modelNames);
+  }
+
+  private newState(file: FileName, text: string): EditorState {
+    const label = `${file ?? "Model"} text. Press Escape and then Tab to leave it.`;
+    const extensions = [
+      lineNumbers(),
+      highlightSpecialChars(),
+      drawSelection(),
+      history(),
+      bracketMatching(),
+      layers,
+      locking(this.events.onLocked),
+      syntax.of(this.syntaxFor(file)),
+      keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ "aria-label": label }),
+      // Dropped files open as models, which is the element's job.
+      EditorView.domEventHandlers({ drop: (event) => (event.dataTransfer?.files.length ?? 0) > 0 }),
+    ];
+    return EditorState.create({ doc: text.replace(/^\ufeff/, ""), extensions });
+  }
+}

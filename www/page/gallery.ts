@@ -1,0 +1,62 @@
+// The gallery: the user's drafts, and the examples by language.
+import { languageOf, MODEL_LANGUAGES } from "../editor/languages";
+import { type Draft, deleteDraft } from "../storage/drafts";
+import { EXAMPLES, type Example } from "../storage/examples";
+import { button, iconButton } from "../ui/controls";
+import { type Child, fill, h, prose } from "../ui/dom";
+import { shorten } from "../ui/format";
+
+const card = (title: string, about: Child, foot: string, onclick: () => void) =>
+  h(
+    "button",
+    { type: "button", class: "card choice", onclick },
+    h("strong", {}, title),
+    h("span", {}, about),
+    h("code", {}, foot),
+  );
+
+export function exampleCards(open: (example: Example) => void): Child {
+  return MODEL_LANGUAGES.map((language) => {
+    const examples = EXAMPLES.filter(({ work }) => languageOf(work.name) === language);
+    const cards = examples.map((example) =>
+      card(example.title, prose(example.blurb), example.work.name, () => open(example)),
+    );
+    return cards.length > 0 && h("section", {}, h("h3", {}, language.name), h("div", { class: "cards" }, cards));
+  });
+}
+
+export function draftCards(drafts: readonly Draft[], open: (draft: Draft) => void): Child {
+  if (drafts.length === 0) return h("p", { class: "muted" }, "Whatever you edit is kept here, in this browser.");
+  const cards = drafts.map((draft) => {
+    const { name, source } = draft.work;
+    const when = new Date(draft.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    const holder = h("div", { class: "draft" });
+    function erase() {
+      deleteDraft(draft.id);
+      holder.remove();
+    }
+    function confirm() {
+      const keep = button("Keep", show);
+      fill(
+        holder,
+        h(
+          "div",
+          { class: "card stack" },
+          `Delete ${name} for good?`,
+          h("div", { class: "actions" }, button("Delete", erase), keep),
+        ),
+      );
+      keep.focus();
+    }
+    function show() {
+      const start = shorten(source.slice(0, 400).replace(/\s+/g, " "), 110);
+      return fill(
+        holder,
+        card(name, start, when, () => open(draft)),
+        iconButton("trash", `Delete the draft of ${name}`, confirm),
+      );
+    }
+    return show();
+  });
+  return h("div", { class: "cards" }, cards);
+}

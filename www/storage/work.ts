@@ -1,0 +1,38 @@
+// What links and drafts hold. Both outlive releases, so fields may be added but never changed.
+import type { Texts } from "../editor";
+import type { Options } from "../views/view";
+
+export interface Work extends Texts {
+  options: Options;
+  /** The main file's read-only lines. */
+  locked?: number[];
+  view?: string;
+  property?: number;
+  /** What views keep, such as the place in a trace. */
+  views?: Record<string, unknown>;
+}
+
+/** As many bytes as the engine reads. */
+export const MOST_BYTES = 16 << 20;
+
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Reads parsed JSON from anywhere. The engine judges the values of the options. */
+export function readWork(value: unknown): Work | undefined {
+  if (!isRecord(value)) return undefined;
+  const { name, source, files = {}, options = {}, locked, view, property, views } = value;
+  if (typeof name !== "string" || typeof source !== "string" || !isRecord(files) || !isRecord(options))
+    return undefined;
+  if (!Object.values(files).every((text) => typeof text === "string")) return undefined;
+  return {
+    name,
+    source,
+    files: files as Work["files"],
+    options,
+    locked: Array.isArray(locked) ? locked.filter(Number.isInteger) : undefined,
+    view: typeof view === "string" ? view : undefined,
+    property: Number.isInteger(property) ? (property as number) : undefined,
+    views: isRecord(views) ? views : undefined,
+  };
+}

@@ -1,0 +1,128 @@
+// What a view is, and all that it can see and do. README.md has the tour.
+import type {
+  CheckReport,
+  EvidenceView,
+  Language,
+  PropertyView,
+  Request,
+  SpanView,
+  StateView,
+  StepView,
+  TextEditView,
+} from "#wasm";
+import type { Listeners, Task } from "../engine/client";
+import type { Command } from "../engine/protocol";
+import type { Tone } from "../ui/controls";
+
+export type { Task };
+
+export interface ViewDefinition {
+  title: string;
+  /** Whether it has anything to show for this model. */
+  applies(model: Model): boolean;
+  /** CSS for the whole element, so prefix the class names. */
+  styles?: string;
+  /** Called once, when the view is first opened. */
+  create(context: Context): View;
+}
+
+export interface View {
+  /** It is given the whole pane. */
+  element: HTMLElement;
+  /**
+   * Called on opening, and after changes while in sight. Changes made while hidden are saved up.
+   * `model` comes with all the others. If it throws, the pane shows the message.
+   */
+  update(changed: ReadonlySet<Change>): unknown;
+  /** Called on leaving it, to stop timers. */
+  hide?(): void;
+}
+
+export type Change = "model" | "report" | "property" | "evidence" | "subformula" | "cursor";
+
+/** The last text that loaded, with its options. Each edit makes a new one. */
+export interface Model {
+  request: Request;
+  language: Language;
+  variables: readonly string[];
+  /** What else an expression may name, such as definitions and constants. */
+  names: readonly string[];
+}
+
+/** The one selected state. */
+export interface Cursor {
+  state: StateView;
+  /** The step that led to it. The editor marks its text. */
+  step?: StepView;
+  /** Its index in the states of the context's `evidence`, if it was chosen there. */
+  node?: number;
+  /** The view that set it. */
+  by: string;
+}
+
+export type Options = Partial<Omit<Request, "name" | "source" | "files" | "lockedLines">>;
+
+export interface AskOptions<Event = never> extends Listeners<Event> {
+  /** Asks about a copy of the model with other options or text, which is loaded for this one command. */
+  with?: Partial<Request>;
+  /** Hears the sentence of a refusal or a trap, which the page would otherwise show as a notice. */
+  onError?(sentence: string): void;
+}
+
+export interface Mark {
+  span: SpanView;
+  tone: Tone;
+  /** From 0 to 1, for shading by degree. */
+  strength?: number;
+  title?: string;
+}
+
+/** Edits of the model's text, or the whole new text of one file: the main one, unless `file` says otherwise. */
+export type TextChange = readonly TextEditView[] | { file?: string; text: string };
+
+/** Places are in the model's text. Once the user has typed on, what takes a place does nothing. */
+export interface EditorAccess {
+  /** Replaces this view's marks. They show while it is in sight, until the next model. */
+  mark(marks: readonly Mark[]): void;
+  reveal(span: SpanView): void;
+  /** Shows a change as a diff in the editor without making it. With no argument, takes the diff away. */
+  preview(change?: TextChange): void;
+  /** Makes a change as one undoable step and checks again. False if the text has moved on or a line is locked. */
+  apply(change: TextChange): boolean;
+  /** Shows the tab of an extra file. If there is none of that name, it is made with this text. */
+  openFile(name: string, text?: string): void;
+}
+
+export interface Context {
+  readonly model: Model;
+  /** The model's report. There is none while a long check runs. */
+  readonly report: CheckReport | undefined;
+  /** The selected property, and its index in the report, or -1. */
+  readonly property: PropertyView | undefined;
+  readonly propertyIndex: number;
+  /** The run on show: the selected property's counterexample or witness, or the way to a caveat or a fault. */
+  readonly evidence: EvidenceView | undefined;
+  /** The id of the selected property's subformula that the user clicked. */
+  readonly subformula: number | undefined;
+  readonly cursor: Cursor | undefined;
+  readonly options: Options;
+  readonly editor: EditorAccess;
+
+  /** Gives `undefined` after a failure, which the user is told of, and when the model was replaced meanwhile. */
+  ask<Reply, Event = never>(command: Command, options?: AskOptions<Event>): Task<Reply | undefined>;
+  selectProperty(index: number): void;
+  showEvidence(evidence: EvidenceView | undefined): void;
+  setCursor(cursor: Omit<Cursor, "by"> | undefined): void;
+  /** Merges these into the request and checks again. `undefined` removes one. */
+  setOptions(options: Options): void;
+  /** Opens a view, by the name of its folder. */
+  open(view: string): void;
+  notify(sentence: string): void;
+
+  /** One value for all views of this element, such as the simulator's run. */
+  shared<Value>(key: string, make: () => Value): Value;
+  /** Registers what a link should keep under this key, as small JSON. */
+  saveInLink(key: string, save: () => unknown): void;
+  /** What the opened link kept under this key, given once. Anyone can write a link, so check its shape. */
+  takeFromLink(key: string): unknown;
+}
