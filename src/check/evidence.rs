@@ -32,6 +32,14 @@ pub struct Edge {
     pub step: Option<Step>,
 }
 
+impl Node {
+    /// Records a subformula's truth here, and says whether that is news.
+    pub fn note(&mut self, part: u32, truth: bool) -> bool {
+        let parts = if truth { &mut self.satisfies } else { &mut self.refutes };
+        parts.binary_search(&part).map_err(|place| parts.insert(place, part)).is_err()
+    }
+}
+
 impl Edge {
     pub fn closes_loop(&self) -> bool {
         self.to <= self.from

@@ -1,13 +1,32 @@
 //! Every verdict: safety, CTL and LTL over one exploration, with counterexamples and caveats.
+//! docs/checking.md states the semantics.
 
+mod caveats;
+mod checker;
+mod components;
+mod confirm;
+mod ctl;
+mod cycles;
 mod evidence;
+mod explored;
+mod fairness;
+mod graph;
+mod judge;
+mod labels;
+mod ltl;
+mod monitor;
 mod options;
 mod outcome;
+mod paths;
+mod plan;
+mod run;
+pub mod story;
+mod temporal;
+mod tree;
 
+pub use checker::check;
 pub use evidence::{Edge, Evidence, Node};
+pub use explored::{Explored, OnRuns, Sketch, in_each};
 pub use options::Options;
 pub use outcome::{Caveat, CaveatKind, Distance, Extent, Finding, Outcome, Verdict};
-
-pub struct Explored {
-    pub search: crate::explore::Search,
-}
+pub use run::Run;

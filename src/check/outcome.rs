@@ -90,6 +90,7 @@ pub enum CaveatKind {
     Unfair,
     SomeInitialStates,
     Probabilistic,
+    Unbounded,
 }
 
 impl Finding {
@@ -105,5 +106,13 @@ impl Finding {
 impl Caveat {
     pub fn new(kind: CaveatKind, message: impl Into<String>) -> Caveat {
         Caveat { kind, message: message.into(), span: None, trace: None, starved: Vec::new() }
+    }
+
+    /// For a verdict from a store that may have lost states.
+    pub fn probabilistic(chance: f64) -> Caveat {
+        let message = format!(
+            "Hash compaction takes two states for one if their hashes are equal. The chance that it missed a state is about {chance:.1e}."
+        );
+        Caveat::new(CaveatKind::Probabilistic, message)
     }
 }
