@@ -97,11 +97,11 @@ export class GraphPicture {
         painter,
         route,
         { stroke, width: width + (isLit ? 0.5 : 0), dash, opacity: isLit ? 1 : opacity },
-        !edge.undirected,
+        edge.undirected ? undefined : (edge.head ?? "arrow"),
       );
     }
     for (const { node, route } of this.entries)
-      drawArrow(painter, route, { stroke: "ink", width: 1.5, opacity: node.opacity }, true);
+      drawArrow(painter, route, { stroke: "ink", width: 1.5, opacity: node.opacity }, "arrow");
     for (const { edge, route } of painter.scale >= LEGIBLE ? edges : []) {
       const colour = !edge.stroke || edge.stroke === "edge" ? "muted" : edge.stroke;
       if (edge.label)
@@ -116,7 +116,12 @@ export class GraphPicture {
   }
 }
 
-function drawArrow(painter: Painter<unknown>, route: Route, style: Style, hasHead: boolean) {
+function drawArrow(painter: Painter<unknown>, route: Route, style: Style, head?: "arrow" | "ring") {
   painter.path(route.data, style);
-  if (hasHead) painter.arrowhead(route.beforeTip, route.tip, style);
+  const { beforeTip, tip } = route;
+  if (head === "arrow") painter.arrowhead(beforeTip, tip, style);
+  if (head !== "ring") return;
+  const back = 4 / (Math.hypot(tip.x - beforeTip.x, tip.y - beforeTip.y) || 1);
+  const centre = { x: tip.x + (beforeTip.x - tip.x) * back, y: tip.y + (beforeTip.y - tip.y) * back };
+  painter.circle(centre, 4.5, { ...style, dash: undefined, fill: "paper" });
 }

@@ -41,6 +41,8 @@ export interface GraphEdge extends Omit<Style, "fill"> {
   label?: string;
   /** No arrowhead. */
   undirected?: boolean;
+  /** A small open circle in place of the arrowhead, as for an inhibitor arc. */
+  head?: "ring";
   /** Drawn, but with no say in the layout. */
   loose?: boolean;
   tooltip?: string;
