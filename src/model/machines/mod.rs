@@ -2,16 +2,15 @@
 //! It is the form of the NAYO paper's section 2.1, with consumable messages and integer variables added.
 
 mod compose;
+mod draft;
 mod write;
 
 pub use compose::Effect;
+pub use draft::{Draft, pick, untranslatable};
 
 use super::{Binary, ExprId, Exprs, Node, Slot};
 use crate::source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// The most transitions that a translation may make.
-pub const MOST_TRANSITIONS: usize = 100_000;
 
 /// A machine's index, which is also the slot that holds its value.
 pub type MachineId = u32;
@@ -74,7 +73,7 @@ pub struct Transition {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input {
     Is(Fact),
     Test(ExprId),

@@ -176,6 +176,11 @@ impl Machines {
                 Node::All(parts) => phrase(join(parts, &done, " & ", COMPARISON), AND, true),
                 Node::Any(parts) => phrase(join(parts, &done, " | ", AND), OR, true),
                 Node::Wrap { value, bits, signed } => wrapped(&done[value], *bits, *signed),
+                Node::Binary(Binary::Eq, a, b)
+                    if done[a].level <= COMPARISON && self.exprs.as_constant(*b) == Some(0) =>
+                {
+                    phrase(format!("!({})", done[a].text), ATOM, true)
+                }
                 &Node::Binary(op, a, b) => {
                     self.state_test(op, a, b).unwrap_or_else(|| binary(op, &done[&a], &done[&b]))
                 }

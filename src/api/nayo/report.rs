@@ -1,0 +1,90 @@
+//! The report of the public `nayo` call.
+
+use super::hunt::{self, NayoProperty};
+use super::plateau::{self, MOST_SEARCHES, NayoPassage, Plan};
+use super::{NayoGoal, census, default_start, translation};
+use crate::api::Session;
+use crate::api::view::DiagnosticView;
+use crate::budget::{Budget, Stop};
+use crate::nayo::{MOST_MET_VALUES, NayoSize};
+use crate::source::{Diagnostic, Severity, Span};
+use serde::Serialize;
+use std::collections::HashSet;
+use tsify::Tsify;
+
+/// The states that the hunt passes through, unless the request limits states itself.
+const EFFORT: usize = 50_000;
+
+#[derive(Default, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct NayoReport {
+    diagnostics: Vec<DiagnosticView>,
+    /// With the value nodes that the searches met. All zero if the model does not translate.
+    graph: NayoSize,
+    /// For each search, the number of OR-nodes found so far.
+    reached: Vec<u32>,
+    /// The search with which `reached` went flat, if it has.
+    plateau: Option<usize>,
+    /// The OR-nodes that no search found.
+    unreached: Vec<String>,
+    funnel: Vec<NayoPassage>,
+    /// Given with `countStates`.
+    exhaustive: Option<NayoCoverage>,
+    /// What the hunt for bugs found, in source order. No verdict is ever `holds`.
+    properties: Vec<NayoProperty>,
+    /// The limit that cut the searches short.
+    stopped: Option<Stop>,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct NayoCoverage {
+    /// The states of the composed machines and the goals in them. Lower bounds unless it is complete.
+    states: usize,
+    goals: usize,
+    complete: bool,
+    /// How many of those goals the random searches found.
+    covered: usize,
+}
+
+pub async fn report(session: &Session, budget: &Budget) -> NayoReport {
+    let mut report = NayoReport { diagnostics: session.diagnostics(), ..NayoReport::default() };
+    let (Ok(translated), request) = (translation(session), &session.request) else { return report };
+    let mut problems = Vec::new();
+    let mut warn = |code, message: String| problems.push(Diagnostic::warning(code, Span::default(), message));
+    match translated {
+        Ok(machines) => {
+            if request.searches > Some(MOST_SEARCHES) {
+                warn("limit", format!("Only {MOST_SEARCHES} searches are run, which is the limit."));
+            }
+            let (start, seed) = (default_start(session), request.seed());
+            let plan = Plan { start, seed, seeds: 1, searches: request.searches, is_live: false };
+            // Searches that never level off must leave some time for the hunt.
+            let share = if request.searches.is_some() { 1.0 } else { 0.5 };
+            let run =
+                plateau::run(machines.clone(), &plan, &budget.narrowed(share * budget.seconds_left(), usize::MAX))
+                    .await;
+            if run.is_full {
+                warn("limit", format!("The graph stopped growing: it has room for {MOST_MET_VALUES} computed values."));
+            }
+            machines.notes.iter().for_each(|note| warn("approximate", note.clone()));
+            if request.count_states {
+                let census = census(&machines, &budget.narrowed(budget.seconds_left() / 2.0, usize::MAX)).await;
+                let found: HashSet<&str> = run.found.iter().map(|goal| goal.id.as_str()).collect();
+                let covered = census.goals.iter().filter(|goal| found.contains(goal.id.as_str())).count();
+                let (states, goals, complete) = (census.states, census.goals.len(), census.complete);
+                report.exhaustive = Some(NayoCoverage { states, goals, complete, covered });
+            }
+            report.unreached = run.unreached.into_iter().map(|NayoGoal { name, .. }| name).collect();
+            (report.graph, report.reached, report.plateau) = (run.graph, run.curve.reached, run.plateau);
+            (report.funnel, report.stopped) = (run.funnel, run.stopped);
+        }
+        Err(why) => problems.push(Diagnostic { severity: Severity::Warning, ..why }),
+    }
+    report.diagnostics.extend(problems.iter().map(|problem| DiagnosticView::new(problem, &session.sources)));
+    let effort = request.max_states.map_or(EFFORT, |states| states as usize);
+    if let Ok(hunt) = hunt::run(session, request.seed(), effort, false, budget).await {
+        report.diagnostics.extend(hunt.fault);
+        (report.properties, report.stopped) = (hunt.properties, report.stopped.or(hunt.stopped));
+    }
+    report
+}
