@@ -66,7 +66,7 @@ fn disagreements(request: &Value, exact: &Value) -> Vec<String> {
     // A tiny hash makes ComBack quadratic.
     let bits = if exact["states"].as_u64() < Some(100) { 3 } else { 12 };
     others.push(json!({"store": "comback", "hashBits": bits, "countStates": true}));
-    others.extend(["dfs"].map(|search| json!({"search": search})));
+    others.extend(["dfs", "best-first", "weighted-astar", "two-stage"].map(|search| json!({"search": search})));
     let differs = |extra: &Value| {
         let report = check(request, extra.clone());
         verdicts(&report) != verdicts(exact) || extra["countStates"] == true && report["states"] != exact["states"]

@@ -41,7 +41,7 @@ pub fn fault(report: &Value) -> String {
     report.get("fault").into_iter().flat_map(evidence).map(|line| line + "\n").collect()
 }
 
-fn evidence(evidence: &Value) -> Vec<String> {
+pub fn evidence(evidence: &Value) -> Vec<String> {
     let (states, mut lines) = (list(&evidence["states"]), vec![format!("    {}", text(&evidence["why"]))]);
     if evidence["omitted"].as_u64() > Some(0) {
         lines.push(format!("    ({} states are left out before these)", evidence["omitted"]));
