@@ -1,15 +1,164 @@
-//! The search topic.
+//! A race of the search strategies on one property of the loaded model: states, time and prefix length.
+//! The measures follow Tan and others, "Heuristic-guided counterexample search in FLAVERS".
 
-use super::{Answer, Session};
-use crate::budget::Budget;
-use serde::Deserialize;
+mod footprint;
+#[cfg(test)]
+mod tests;
+
+use super::tasks::search::{Target, guidance, prefix_length, search};
+use super::{Answer, Refusal, Session, reply, tasks};
+use crate::budget::{Budget, Stop, now};
+use crate::check::{self, Verdict};
+use crate::explore::frontier::{self, Frontier, Guidance};
+use crate::explore::{StoreOptions, Strategy};
+use crate::lang::Language;
+use crate::lang::tasks::Tuples;
+use crate::logic::Problem;
+use crate::model::Trace;
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
+use tsify::Tsify;
+
+/// Breadth-first comes first, since the others are measured against it.
+const ENTRANTS: [(Strategy, Option<u32>); 9] = [
+    (Strategy::Bfs, None),
+    (Strategy::Dfs, None),
+    (Strategy::BestFirst, None),
+    (Strategy::WeightedAstar, Some(1)),
+    (Strategy::WeightedAstar, Some(2)),
+    (Strategy::WeightedAstar, Some(3)),
+    (Strategy::WeightedAstar, Some(5)),
+    (Strategy::WeightedAstar, Some(9)),
+    (Strategy::TwoStage, None),
+];
+
+/// A short search is repeated for this many milliseconds, since a browser's clock is too coarse to time it once.
+const LEAST_TIME: f64 = 20.0;
 
 #[derive(Deserialize)]
 #[serde(tag = "ask", rename_all = "camelCase")]
 pub enum Ask {
-    Report,
+    /// Gives a `RaceEntryView` for each strategy, and publishes each as it finishes.
+    Race { property: usize },
+    /// Gives a `FootprintsView`.
+    Footprints { property: usize },
 }
 
-pub async fn answer(_: &Session, _: Ask, _: &Budget) -> Answer {
-    Err("Not built yet.".into())
+#[derive(Serialize, Tsify)]
+pub struct RaceEntryView {
+    pub strategy: Strategy,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weight: Option<u32>,
+    pub states: usize,
+    pub milliseconds: f64,
+    /// The steps of its counterexample, if it found one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub length: Option<usize>,
+    /// The steps until the property is broken for good.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prefix: Option<usize>,
+    /// The limit that it reached before it had an answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<Stop>,
+}
+
+pub async fn answer(session: &Session, ask: Ask, budget: &Budget) -> Answer {
+    let (Ask::Race { property } | Ask::Footprints { property }) = ask;
+    let course = Course::new(session, property)?;
+    match ask {
+        Ask::Race { .. } => reply(&race(&course, budget).await?),
+        Ask::Footprints { .. } => reply(&footprint::footprints(&course, budget).await?),
+    }
+}
+
+async fn race(course: &Course<'_>, budget: &Budget) -> Result<Vec<RaceEntryView>, Refusal> {
+    let mut entries = Vec::new();
+    for (index, (strategy, weight)) in ENTRANTS.into_iter().enumerate() {
+        // Each gets its share of the time, so that a slow one leaves some for the rest.
+        let share = budget.narrowed(budget.seconds_left() / (ENTRANTS.len() - index) as f64, usize::MAX);
+        let (start, mut laps) = (now(), 1.0);
+        let lap = course.run(course.frontiers(strategy, weight), &share).await?;
+        while lap.stopped.is_none() && now() - start < LEAST_TIME.min(share.seconds_left() * 250.0) {
+            course.run(course.frontiers(strategy, weight), budget).await?;
+            laps += 1.0;
+        }
+        let entry = RaceEntryView {
+            strategy,
+            weight,
+            states: lap.states,
+            milliseconds: (now() - start) / laps,
+            length: lap.found.as_ref().map(|(trace, _)| trace.steps.len()),
+            prefix: lap.found.map(|(_, prefix)| prefix),
+            stopped: lap.stopped,
+        };
+        budget.publish(&entry);
+        entries.push(entry);
+    }
+    Ok(entries)
+}
+
+type Frontiers = Rc<dyn Fn() -> Box<dyn Frontier>>;
+
+/// One property to search for. A `.tasks` file is searched under the constraints that it has on.
+struct Course<'a> {
+    problem: &'a Problem,
+    property: usize,
+    tuples: Option<Rc<Tuples>>,
+}
+
+struct Lap {
+    states: usize,
+    /// A counterexample, and the length of its prefix.
+    found: Option<(Trace, usize)>,
+    stopped: Option<Stop>,
+}
+
+impl Course<'_> {
+    fn new(session: &Session, property: usize) -> Result<Course<'_>, Refusal> {
+        let (problem, mut tuples) = (session.problem()?, None);
+        problem.properties.get(property).ok_or("There is no such property.")?;
+        if session.language() == Some(Language::Tasks) {
+            let program = tasks::program(session)?;
+            tuples = Some(Tuples::new(&program, program.switched_on.clone(), property..property + 1));
+        }
+        Ok(Course { problem, property, tuples })
+    }
+
+    fn frontiers(&self, strategy: Strategy, weight: Option<u32>) -> Frontiers {
+        let property = self.property;
+        if let Some(tuples) = self.tuples.clone() {
+            return Rc::new(move || frontier::new(strategy, weight, || guidance(&tuples, property)));
+        }
+        let (model, aim) = (self.problem.model.clone(), [self.problem.properties[property].clone()]);
+        Rc::new(move || frontier::new(strategy, weight, || Guidance::against(&model, &aim)))
+    }
+
+    async fn run(&self, frontiers: Frontiers, budget: &Budget) -> Result<Lap, Refusal> {
+        let lap = if let Some(tuples) = &self.tuples {
+            let (model, target) = (&self.problem.model, Target::Violation(self.property));
+            let attempt = search(tuples, model, target, Some(frontiers()), StoreOptions::default(), budget).await?;
+            let found = attempt.counterexample.map(|trace| (prefix_length(tuples, self.property, &trace), trace));
+            Lap { states: attempt.extent.states, found: found.map(|(prefix, trace)| (trace, prefix)), stopped: attempt.stopped }
+        } else {
+            let options = check::Options { frontier: Some(frontiers), only: Some(vec![self.property]), ..Default::default() };
+            let mut outcome = check::check(self.problem, &options, budget).await;
+            if let Some((fault, _)) = outcome.fault {
+                return Err(fault.into());
+            }
+            let finding = outcome.findings.swap_remove(self.property);
+            let found = finding.evidence.filter(|_| finding.verdict == Verdict::Fails).map(|evidence| stem(&evidence));
+            let stopped = outcome.stopped.filter(|_| finding.verdict == Verdict::Unknown);
+            Lap { states: outcome.extent.states, found, stopped }
+        };
+        if lap.stopped == Some(Stop::Cancelled) { Err(Stop::Cancelled.into()) } else { Ok(lap) }
+    }
+}
+
+/// The part of a counterexample that is a plain path from its first node, and its length.
+fn stem(evidence: &check::Evidence) -> (Trace, usize) {
+    let plain = evidence.edges.iter().enumerate().take_while(|(index, edge)| (edge.from, edge.to) == (*index, index + 1));
+    let steps: Vec<_> = plain.map_while(|(_, edge)| edge.step).collect();
+    let states = evidence.nodes.iter().take(steps.len() + 1).map(|node| node.state.clone()).collect();
+    let length = steps.len();
+    (Trace { states, steps }, length)
 }

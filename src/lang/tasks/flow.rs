@@ -60,6 +60,11 @@ impl Node {
         if self.moves.len() > 2 { self.moves.get(task) } else { self.moves.iter().find(|step| step.task == task) }
     }
 
+    pub fn uses(&self, variable: usize) -> bool {
+        self.assignment.as_ref().is_some_and(|(target, _)| *target == variable)
+            || self.guards.iter().any(|(condition, _)| condition.variables().any(|read| read == variable))
+    }
+
     /// Whether each task that is in both nodes starts this one where it ended the other.
     pub fn may_follow(&self, earlier: &Node) -> bool {
         self.moves.iter().all(|step| earlier.move_of(step.task).is_none_or(|before| before.to == step.from))

@@ -20,7 +20,7 @@ pub fn problem(tuples: Rc<Tuples>, sources: &Sources) -> Problem {
     Problem { model: model(&tuples), properties, fairness: Fairness::default() }
 }
 
-pub fn model(tuples: &Rc<Tuples>) -> Model {
+fn model(tuples: &Rc<Tuples>) -> Model {
     let (program, mut variables, mut exprs) = (&tuples.program, Vec::new(), Exprs::default());
     for constraint in program.constraints() {
         let (name, domain) = (program.name(constraint), program.domain(constraint));

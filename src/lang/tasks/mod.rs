@@ -20,10 +20,10 @@ mod tuples;
 
 pub use automaton::Automaton;
 pub use flow::{FINAL, NodeKind};
-pub use lower::model;
 pub use program::{Constraint, Program};
 pub use propagate::propagate;
 pub use replay::{Replay, follow, replay};
+pub use syntax::Name;
 pub use tuples::{Scratch, Tuples, node_of};
 
 use super::{Loaded, Settings};

@@ -25,6 +25,10 @@ pub async fn propagate(tuples: &Tuples, budget: &Budget) -> Propagation {
 }
 
 impl Propagation {
+    pub fn violates(&self, tuples: &Tuples, property: usize) -> bool {
+        self.reaching.iter().flatten().any(|state| tuples.violates(property, state))
+    }
+
     async fn run(&mut self, tuples: &Tuples, budget: &Budget) -> Result<(), Stop> {
         let mut fresh = vec![Vec::new(); self.reaching.len()];
         for state in tuples.initial() {

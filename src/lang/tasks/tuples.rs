@@ -3,13 +3,14 @@
 
 use super::control::END;
 use super::expression::Interval;
-use super::flow::{FINAL, INITIAL, Node, NodeKind};
+use super::flow::{FINAL, INITIAL, Move, Node, NodeKind};
 use super::program::{Constraint, Program};
 use crate::model::{
     Blocked, ControlFlow, Halt, Listing, Location, Message, MessageKind, ProcessId, Reduction, Slot, State, Step,
     StepStory, Stepper, Successors, TransitionSystem, Write, slot_of,
 };
 use crate::source::Span;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -63,10 +64,13 @@ impl Tuples {
         self.program.properties[property].trap == Some(self.property_state(property, state))
     }
 
+    pub fn accepts(&self, property: usize, state: &[Slot]) -> bool {
+        self.program.properties[property].states[self.property_state(property, state)].accepting
+    }
+
     /// Whether the run so far breaks the property: it has ended unaccepted, or nothing can make it accepted.
     pub fn violates(&self, property: usize, state: &[Slot]) -> bool {
-        let accepting = self.program.properties[property].states[self.property_state(property, state)].accepting;
-        !accepting && (node_of(state) == FINAL || self.is_trapped(property, state) && self.rules_accept(state))
+        !self.accepts(property, state) && (node_of(state) == FINAL || self.is_trapped(property, state) && self.rules_accept(state))
     }
 
     /// A tuple of a graph that follows more, as this graph sees it.
@@ -213,14 +217,14 @@ impl TransitionSystem for Tuples {
             .filter(|&task| self.read(Constraint::Task(task), state).is_some_and(|at| at != END as Slot))
         {
             // One statement has a node for each partner, and is blocked only if they all are.
-            let mut statements = std::collections::BTreeMap::<Span, Option<Blocked>>::new();
+            let mut statements = BTreeMap::<Span, Option<Blocked>>::new();
             for to in self.offered(task, state).filter(|&to| flow[to].kind != NodeKind::Test) {
                 let (node, mut out) = (&flow[to], Successors::default());
                 if node.may_follow(&flow[node_of(state)]) {
                     self.enter(state, to, &mut scratch, &mut out);
                 }
                 let is_caller = node.moves[0].task == task;
-                let away = |step: &super::flow::Move| !self.offered(step.task, state).any(|next| next == to);
+                let away = |step: &Move| !self.offered(step.task, state).any(|next| next == to);
                 let reason = match node.moves.iter().find(|step| away(step)) {
                     _ if !self.passes(node, state, &mut scratch.stack) => "its guard is false".into(),
                     Some(_) if !is_caller => "no task is ready for this rendezvous".into(),
@@ -234,6 +238,13 @@ impl TransitionSystem for Tuples {
             blocked.extend(statements.into_values().flatten());
         }
         blocked
+    }
+
+    fn unreached(&self, taken: &[Step]) -> Vec<Span> {
+        let flow = &self.program.flow;
+        let mut spans: BTreeSet<Span> = flow.nodes().flat_map(|(_, node)| &node.spans).copied().collect();
+        taken.iter().flat_map(|step| &flow[step.0 as usize].spans).for_each(|span| _ = spans.remove(span));
+        spans.into_iter().collect()
     }
 
     fn control_flows(&self) -> &[ControlFlow] {
