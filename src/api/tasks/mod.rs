@@ -1,6 +1,8 @@
 //! Event properties of `.tasks` files: their verdicts, and what the Flow view shows of how they were reached.
 
 mod diagram;
+#[cfg(test)]
+mod oracle;
 mod refine;
 mod rounds;
 pub mod search;
