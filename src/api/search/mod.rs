@@ -138,9 +138,14 @@ impl Course<'_> {
             let (model, target) = (&self.problem.model, Target::Violation(self.property));
             let attempt = search(tuples, model, target, Some(frontiers()), StoreOptions::default(), budget).await?;
             let found = attempt.counterexample.map(|trace| (prefix_length(tuples, self.property, &trace), trace));
-            Lap { states: attempt.extent.states, found: found.map(|(prefix, trace)| (trace, prefix)), stopped: attempt.stopped }
+            Lap {
+                states: attempt.extent.states,
+                found: found.map(|(prefix, trace)| (trace, prefix)),
+                stopped: attempt.stopped,
+            }
         } else {
-            let options = check::Options { frontier: Some(frontiers), only: Some(vec![self.property]), ..Default::default() };
+            let options =
+                check::Options { frontier: Some(frontiers), only: Some(vec![self.property]), ..Default::default() };
             let mut outcome = check::check(self.problem, &options, budget).await;
             if let Some((fault, _)) = outcome.fault {
                 return Err(fault.into());
@@ -156,7 +161,8 @@ impl Course<'_> {
 
 /// The part of a counterexample that is a plain path from its first node, and its length.
 fn stem(evidence: &check::Evidence) -> (Trace, usize) {
-    let plain = evidence.edges.iter().enumerate().take_while(|(index, edge)| (edge.from, edge.to) == (*index, index + 1));
+    let plain =
+        evidence.edges.iter().enumerate().take_while(|(index, edge)| (edge.from, edge.to) == (*index, index + 1));
     let steps: Vec<_> = plain.map_while(|(_, edge)| edge.step).collect();
     let states = evidence.nodes.iter().take(steps.len() + 1).map(|node| node.state.clone()).collect();
     let length = steps.len();

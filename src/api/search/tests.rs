@@ -26,5 +26,7 @@ fn the_picture_shows_the_states_that_the_race_counts() {
 #[test]
 fn where_the_property_holds_every_strategy_visits_everything() {
     let race = on("m.tasks", include_str!("../../../www/examples/lock.tasks"), "race");
-    assert!(race.as_array().unwrap().iter().all(|entry| entry["states"] == race[0]["states"] && entry["prefix"].is_null()));
+    assert!(
+        race.as_array().unwrap().iter().all(|entry| entry["states"] == race[0]["states"] && entry["prefix"].is_null())
+    );
 }

@@ -124,7 +124,11 @@ fn event_automaton(program: &Program, automaton: &Automaton) -> FlowAutomatonVie
     });
     FlowAutomatonView::new(&automaton.name.text, states.collect(), |add| {
         for (from, state) in automaton.states.iter().enumerate().filter(|(at, _)| automaton.trap != Some(*at)) {
-            state.next.iter().zip(&automaton.alphabet).for_each(|(&to, &event)| add(from, to, &program.flow.events[event]));
+            state
+                .next
+                .iter()
+                .zip(&automaton.alphabet)
+                .for_each(|(&to, &event)| add(from, to, &program.flow.events[event]));
         }
     })
 }
@@ -138,7 +142,9 @@ fn task_automaton(program: &Program, task: usize) -> FlowAutomatonView {
         trap: false,
     });
     FlowAutomatonView::new(&control.name, states.collect(), |add| {
-        for node in flow.leaving[task].iter().flatten().map(|&node| &flow[node]).filter(|node| node.kind != NodeKind::Final) {
+        for node in
+            flow.leaving[task].iter().flatten().map(|&node| &flow[node]).filter(|node| node.kind != NodeKind::Final)
+        {
             node.move_of(task).into_iter().for_each(|step| add(step.from as usize, step.to as usize, &node.label));
         }
     })
@@ -160,9 +166,12 @@ fn variable_automaton(program: &Rc<Program>, index: usize, is_wanted: bool) -> F
         let (slot, mut scratch) = (number as u32 + 1, Scratch::default());
         for (to, node) in program.flow.nodes().filter(|(_, node)| node.uses(index)) {
             for (from, &code) in codes.iter().enumerate() {
-                let (source, mut out) = (State::after(&[], &[Write { slot, value: code as Slot }]), Successors::default());
+                let (source, mut out) =
+                    (State::after(&[], &[Write { slot, value: code as Slot }]), Successors::default());
                 alone.enter(&source, to, &mut scratch, &mut out);
-                out.states(&source).filter_map(|(_, after)| state_number(&alone, constraint, &after)).for_each(|at| add(from, at, &node.label));
+                out.states(&source)
+                    .filter_map(|(_, after)| state_number(&alone, constraint, &after))
+                    .for_each(|at| add(from, at, &node.label));
                 if out.is_empty() {
                     add(from, codes.len(), &node.label);
                 }
@@ -203,7 +212,10 @@ fn toggle(program: &Program, sources: &Sources, name: &str, on: bool) -> Vec<Tex
         None if on => {}
         None => {
             let lead = if text.ends_with('\n') { "" } else { "\n" };
-            edits.push(TextEdit::new(Span::new(FileId::MAIN, text.len(), text.len()), format!("{lead}without {name}\n")));
+            edits.push(TextEdit::new(
+                Span::new(FileId::MAIN, text.len(), text.len()),
+                format!("{lead}without {name}\n"),
+            ));
         }
     }
     edits

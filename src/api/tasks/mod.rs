@@ -32,7 +32,9 @@ pub async fn answer(session: &Session, ask: Ask, budget: &Budget) -> Answer {
     let decider = decider(session, budget)?;
     match ask {
         Ask::Diagram => reply(&diagram::diagram(&decider.program, &session.sources)),
-        Ask::Rounds { property } if property >= decider.program.properties.len() => Err("There is no such property.".into()),
+        Ask::Rounds { property } if property >= decider.program.properties.len() => {
+            Err("There is no such property.".into())
+        }
         Ask::Rounds { property } => {
             let mut views = Vec::new();
             for round in decider.rounds(property).await? {

@@ -65,24 +65,26 @@ struct Moment {
 
 fn block(random: &mut Rng, task: usize, depth: u32, in_loop: bool, may_accept: bool) -> Vec<Code> {
     let statement = |random: &mut Rng| match random.u32(..if depth == 0 { 5 } else { 9 }) {
-        0 => Code::Event(random.usize(..2)),
         1 if in_loop => Code::Exit(random.usize(..6)),
-        1..=3 => Code::Assign(random.usize(..6)),
-        4 => Code::Call(1 - task, random.usize(..2)),
+        0 | 1 => Code::Event(random.usize(..2)),
+        4 if task == 0 || random.u32(..4) == 0 => Code::Call(1 - task, random.usize(..2)),
+        2..=4 => Code::Assign(random.usize(..6)),
         5 => Code::Loop(block(random, task, depth - 1, true, may_accept)),
-        6 | 7 if may_accept => {
-            let alternative = |entry| {
-                let body = if random.bool() { block(random, task, depth - 1, false, false) } else { Vec::new() };
-                (random.bool().then(|| random.usize(..6)), entry, body)
-            };
-            Code::Select((0..2).map(alternative).collect(), random.u32(..3) == 0)
-        }
+        6 if may_accept => Code::Select(alternatives(random, task, depth - 1), random.bool()),
         _ => {
             let [then, otherwise] = [(); 2].map(|_| block(random, task, depth - 1, in_loop, may_accept));
             Code::If(random.usize(..6), then, otherwise)
         }
     };
     (0..random.u32(1..4)).map(|_| statement(random)).collect()
+}
+
+fn alternatives(random: &mut Rng, task: usize, depth: u32) -> Vec<(Option<usize>, usize, Vec<Code>)> {
+    let alternative = |entry| {
+        let body = if random.bool() { block(random, task, depth, false, false) } else { Vec::new() };
+        (random.bool().then(|| random.usize(..6)), entry, body)
+    };
+    (0..2).map(alternative).collect()
 }
 
 fn print(codes: &[Code]) -> String {
@@ -108,7 +110,10 @@ fn print(codes: &[Code]) -> String {
 
 impl Sample {
     pub fn new(random: &mut Rng) -> Sample {
-        let tasks = (0..2).map(|task| block(random, task, 2, false, true)).collect();
+        // The second task is mostly a server, or nearly every sample would deadlock at once.
+        let client = block(random, 0, 2, false, true);
+        let rounds = [Code::Select(alternatives(random, 1, 1), random.bool()), Code::Exit(random.usize(..6))];
+        let tasks = vec![client, [vec![Code::Loop(rounds.into())], block(random, 1, 1, false, true)].concat()];
         Sample { tasks, property: random.usize(..3), is_even: random.u32(..4) == 0 }
     }
 
@@ -137,7 +142,9 @@ impl Sample {
                 return true;
             }
             if seen.insert(now.clone()) {
-                todo.extend([(0, false), (0, true), (1, false), (1, true)].iter().flat_map(|&(t, u)| self.step(&now, t, u)));
+                todo.extend(
+                    [(0, false), (0, true), (1, false), (1, true)].iter().flat_map(|&(t, u)| self.step(&now, t, u)),
+                );
             }
         }
         false
@@ -150,9 +157,13 @@ impl Sample {
             Code::Event(name) => event = Some(name),
             Code::Assign(index) => next.store = ASSIGNMENTS[index].1(now.store, unknown),
             Code::If(test, a, b) => stack.extend(if is_true(test) { a } else { b }.into_iter().rev()),
-            Code::Loop(body) => stack.extend([Code::Loop(body.clone()), Code::Release(task)].into_iter().chain(body.into_iter().rev())),
+            Code::Loop(body) => {
+                stack.extend([Code::Loop(body.clone()), Code::Release(task)].into_iter().chain(body.into_iter().rev()))
+            }
             // A task's release of itself marks the end of a loop's body.
-            Code::Exit(test) if is_true(test) => stack.truncate(stack.iter().rposition(|code| *code == Code::Release(task))? - 1),
+            Code::Exit(test) if is_true(test) => {
+                stack.truncate(stack.iter().rposition(|code| *code == Code::Release(task))? - 1)
+            }
             Code::Release(caller) if caller != task => _ = next.tasks[caller].pop(),
             Code::Exit(_) | Code::Release(_) | Code::Select(_, true) => {}
             Code::Call(callee, entry) => {

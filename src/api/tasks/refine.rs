@@ -55,9 +55,16 @@ impl Decider<'_> {
             // Propagation keeps no paths, so a search follows when there is one to find.
             if !flow.violates(tuples, property) {
                 let (states, complete) = (flow.count, flow.stopped.is_none());
-                let extent = Extent { states, peak_states: states, store_bytes: flow.bytes, complete, ..Extent::default() };
+                let extent =
+                    Extent { states, peak_states: states, store_bytes: flow.bytes, complete, ..Extent::default() };
                 let entered = (0..flow.reaching.len()).filter(|&node| !flow.reaching[node].is_empty()).collect();
-                return Ok(Attempt { extent, counterexample: None, stopped: flow.stopped, entered, chance_of_omission: None });
+                return Ok(Attempt {
+                    extent,
+                    counterexample: None,
+                    stopped: flow.stopped,
+                    entered,
+                    chance_of_omission: None,
+                });
             }
         }
         let frontier = frontier::new(request.search.unwrap_or_default(), request.weight, || guidance(tuples, property));

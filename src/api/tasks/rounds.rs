@@ -53,7 +53,9 @@ impl Decider<'_> {
         let exact = Tuples::new(program, vec![true; tuples.on.len()], 0..0);
         let real = match &round.replay {
             Some(Replay::Feasible(run)) => run.clone(),
-            _ => follow(&exact, &trace.steps[..trace.steps.len().min(MOST_STEPS)], &self.budget.with_grace(1.0)).await?,
+            _ => {
+                follow(&exact, &trace.steps[..trace.steps.len().min(MOST_STEPS)], &self.budget.with_grace(1.0)).await?
+            }
         };
         let path = trace.states.iter().take(MOST_STEPS).enumerate().map(|(index, state)| {
             let node = &program.flow[node_of(state)];
@@ -72,7 +74,9 @@ impl Decider<'_> {
         let path = path.collect();
         let (result, rejected_at, culprits) = match &round.replay {
             Some(Replay::Feasible(_)) => ("confirmed", None, &[][..]),
-            Some(Replay::Infeasible { step, culprits }) => ("infeasible", Some(trace.steps.len().min(step + 1)), &culprits[..]),
+            Some(Replay::Infeasible { step, culprits }) => {
+                ("infeasible", Some(trace.steps.len().min(step + 1)), &culprits[..])
+            }
             None => (if round.attempt.stopped.is_some() { "unfinished" } else { "conclusive" }, None, &[][..]),
         };
         let flow = propagate(tuples, &self.budget.narrowed(ANNOTATION.0, ANNOTATION.1)).await;

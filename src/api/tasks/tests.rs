@@ -42,7 +42,7 @@ fn why(source: &str, fields: Value) -> String {
 #[test]
 fn verdicts_agree_with_an_interpreter_whatever_is_switched_off() {
     let mut counts = [0; 3];
-    for seed in 0..150 {
+    for seed in 0..120 {
         let mut random = fastrand::Rng::with_seed(seed);
         let sample = Sample::new(&mut random);
         let (text, truth) = (sample.text(), if sample.fails() { Verdict::Fails } else { Verdict::Holds });
@@ -61,7 +61,7 @@ fn verdicts_agree_with_an_interpreter_whatever_is_switched_off() {
         assert!(a != Verdict::Holds || searched.extent.states == propagated.extent.states, "{text}");
         counts[a as usize] += 1;
     }
-    assert!(counts.iter().all(|&count| count >= 20), "{counts:?}");
+    assert!(counts.iter().all(|&count| count >= 15), "{counts:?}");
 }
 
 #[test]

@@ -61,10 +61,14 @@ impl Decider<'_> {
         let triggers: Vec<usize> = automaton.alphabet.iter().copied().filter(is_trigger).collect();
         if !triggers.is_empty() && !triggers.iter().any(|&event| seen[event]) {
             let names: Vec<String> = triggers.iter().map(|&event| format!("`{}`", flow.events[event])).collect();
-            caveats.push(vacuous(format!("No run has {}, so the property never leaves its first state.", names.join(" or "))));
+            caveats.push(vacuous(format!(
+                "No run has {}, so the property never leaves its first state.",
+                names.join(" or ")
+            )));
         }
 
-        let waits = automaton.states.iter().enumerate().any(|(at, state)| !state.accepting && automaton.trap != Some(at));
+        let waits =
+            automaton.states.iter().enumerate().any(|(at, state)| !state.accepting && automaton.trap != Some(at));
         if waits && !(attempt.entered.contains(FINAL) && self.may_end().await?) {
             let message = "In no run do all tasks end, so what the property asks for by the end was never tested.";
             caveats.push(vacuous(message.into()));

@@ -20,7 +20,10 @@ fn random_pattern(random: &mut fastrand::Rng, depth: u32) -> (String, Matcher) {
     if depth == 0 {
         let atoms = [("a", 1), ("b", 2), ("c", 4), ("any", 7), ("[a, c]", 5), ("[^a]", 6)];
         let (text, set) = atoms[random.usize(..6)];
-        return (text.into(), Rc::new(move |w, at| w.get(at).filter(|&e| set >> e & 1 == 1).map(|_| at + 1).into_iter().collect()));
+        return (
+            text.into(),
+            Rc::new(move |w, at| w.get(at).filter(|&e| set >> e & 1 == 1).map(|_| at + 1).into_iter().collect()),
+        );
     }
     let ((x, a), (y, b)) = (random_pattern(random, depth - 1), random_pattern(random, depth - 1));
     match random.u32(..6) {

@@ -70,7 +70,8 @@ impl Tuples {
 
     /// Whether the run so far breaks the property: it has ended unaccepted, or nothing can make it accepted.
     pub fn violates(&self, property: usize, state: &[Slot]) -> bool {
-        !self.accepts(property, state) && (node_of(state) == FINAL || self.is_trapped(property, state) && self.rules_accept(state))
+        !self.accepts(property, state)
+            && (node_of(state) == FINAL || self.is_trapped(property, state) && self.rules_accept(state))
     }
 
     /// A tuple of a graph that follows more, as this graph sees it.
