@@ -22,6 +22,8 @@ mod plan;
 mod run;
 pub mod story;
 mod temporal;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use checker::check;

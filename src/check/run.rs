@@ -3,7 +3,7 @@
 
 use super::Evidence;
 use super::labels::{ENDED, Labels};
-use super::story::{Story, fact};
+use super::story::{Story, fact, staying};
 use crate::budget::{Budget, Stop, try_filled};
 use crate::logic::{Formula, Op, PartIds, Temporal, Until};
 use crate::model::{Endings, Halt, Model};
@@ -182,14 +182,14 @@ impl<'f> Run<'f> {
 
     fn for_ever(&self, part: &Formula, truth: bool, evidence: &Evidence) -> String {
         let ends = evidence.edges.last().is_some_and(|edge| edge.step.is_none());
-        let how = if ends { "until the run ends" } else { "for ever, as the run loops" };
+        let how = if ends { "until the run ends" } else { "for ever" };
         match &part.op {
             Op::Temporal { op, bounds: None, operand, .. }
                 if !ends && *op == [Temporal::Globally, Temporal::Finally][usize::from(truth)] =>
             {
-                format!("a run begins on which {} again and again, for ever", fact(operand, truth))
+                format!("from then on {} again and again", fact(operand, truth))
             }
-            _ => format!("{} and stays so {how}", fact(part, truth)),
+            _ => format!("from then on {} {how}", staying(part, truth)),
         }
     }
 

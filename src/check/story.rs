@@ -1,7 +1,7 @@
 //! The sentences that go with evidence: a few clauses, each about one of its nodes.
 
 use super::Evidence;
-use crate::logic::Formula;
+use crate::logic::{Formula, Op};
 use crate::model::Model;
 
 const MOST_CLAUSES: usize = 5;
@@ -45,14 +45,24 @@ impl Story {
     }
 }
 
+/// The same claim without a negation in front.
+pub fn positive(mut part: &Formula, mut truth: bool) -> (&Formula, bool) {
+    while let Op::Not(operand) = &part.op {
+        (part, truth) = (operand, !truth);
+    }
+    (part, truth)
+}
+
 /// "`p` is false".
 pub fn fact(part: &Formula, truth: bool) -> String {
+    let (part, truth) = positive(part, truth);
     format!("{} is {truth}", part.quoted())
 }
 
-/// "with `p` false all the way".
-pub fn keeping(part: &Formula, truth: bool) -> String {
-    format!("with {} {truth} all the way", part.quoted())
+/// "`p` stays false".
+pub fn staying(part: &Formula, truth: bool) -> String {
+    let (part, truth) = positive(part, truth);
+    format!("{} stays {truth}", part.quoted())
 }
 
 /// "1 step", "2 steps".

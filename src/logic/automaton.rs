@@ -7,8 +7,8 @@ use crate::budget::Stop;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
-/// The most moves from one state on one valuation.
-const MOST_MOVES: usize = 50_000;
+/// The most terms in all moves from one state on one valuation. Working them out cannot pause.
+const MOST_TERMS: usize = 1_000_000;
 /// Up to this many moves are compared pair by pair.
 const MOST_COMPARED: usize = 256;
 
@@ -148,7 +148,7 @@ impl Automaton for Tableau {
                     worlds.push((memory, with));
                 }
             }
-            if worlds.iter().map(|(_, ways)| ways.len()).sum::<usize>() > MOST_MOVES {
+            if worlds.iter().map(|(_, ways)| size(ways)).sum::<usize>() > MOST_TERMS {
                 return Err(Stop::Memory);
             }
         }
@@ -217,12 +217,16 @@ fn conjoin(factors: &[Ways]) -> Result<Ways, Stop> {
     let (forced, choices): (Vec<&Ways>, Vec<&Ways>) = factors.iter().partition(|ways| ways.len() == 1);
     let mut product = vec![merge(forced.iter().map(|ways| &ways[0]))];
     for ways in choices {
-        if product.len() * ways.len() > MOST_MOVES {
+        if size(&product).saturating_mul(ways.len()).max(size(ways).saturating_mul(product.len())) > MOST_TERMS {
             return Err(Stop::Memory);
         }
         product = least(product.iter().flat_map(|a| ways.iter().map(move |b| merge([a, b].into_iter()))).collect());
     }
     Ok(Rc::new(product))
+}
+
+fn size(ways: &[Way]) -> usize {
+    ways.iter().map(|way| 16 + way.next.len() + way.owes.len()).sum()
 }
 
 fn disjoin(choices: &[Ways]) -> Ways {

@@ -3,6 +3,7 @@
 //! Only a trigger that never fires is sought. That a formula could be stronger is true of many good ones.
 
 use crate::budget::{Budget, Stop};
+use crate::check::story::positive;
 use crate::check::{Caveat, CaveatKind};
 use crate::logic::{Formula, Op, PartIds, Quantifier, Temporal, Until};
 
@@ -79,10 +80,8 @@ impl Suspect<'_> {
             Test::Constant(condition) => {
                 format!("{idle} never mattered, because {} is always true.", condition.quoted())
             }
-            Test::Suffices { mut part, mut truth, always, .. } => {
-                while let Op::Not(operand) = &part.op {
-                    (part, truth) = (operand, !truth);
-                }
+            Test::Suffices { part, truth, always, .. } => {
+                let (part, truth) = positive(part, truth);
                 let how = match (always, truth) {
                     (true, true) => "is true wherever the property looks at it",
                     (true, false) => "is never true where the property looks at it",

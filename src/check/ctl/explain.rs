@@ -8,7 +8,7 @@ use crate::check::cycles::Cycles;
 use crate::check::graph::{Arc, REPEAT, Runs};
 use crate::check::labels::filled;
 use crate::check::paths::shortest_to;
-use crate::check::story::{count, fact, keeping};
+use crate::check::story::{count, fact, staying};
 use crate::check::tree::Tree;
 use crate::logic::{Conjunct, Formula, Op, PartIds};
 use crate::model::Endings;
@@ -185,7 +185,7 @@ impl<'c, 'a, 'f> Explainer<'c, 'a, 'f> {
         } else if let Some((part, truth)) = path.hold {
             let ends = graph.dead.contains(self.tree.states[last] as usize);
             let how = if ends { "a run can reach a dead end" } else { "a run can loop for ever" };
-            self.tell(claim, claim.node, || format!("{how} {}", keeping(part, truth)));
+            self.tell(claim, claim.node, || format!("{how} while {}", staying(part, truth)));
         }
         self.sets.insert(id, sets);
         Ok(())
@@ -251,7 +251,9 @@ impl<'c, 'a, 'f> Explainer<'c, 'a, 'f> {
             budget.spend(1).await?;
         }
         if let Some((part, truth)) = path.hold.filter(|_| low < high) {
-            self.tell(claim, claim.node, || format!("a run can pass steps {low} to {high} {}", keeping(part, truth)));
+            self.tell(claim, claim.node, || {
+                format!("a run can pass steps {low} to {high} while {}", staying(part, truth))
+            });
         }
         Ok(())
     }
@@ -298,7 +300,7 @@ impl<'c, 'a, 'f> Explainer<'c, 'a, 'f> {
                 format!("every {fair}path from there comes to a state where {}", fact(part, !truth))
             }
             (None, Some((part, truth))) => {
-                format!("no {fair}path from there comes to a state where {goal} {} until then", keeping(part, truth))
+                format!("no {fair}path from there comes to a state where {goal} while {}", staying(part, truth))
             }
         };
         self.tell(claim, claim.node, || format!("{}, because {reason}", fact(whole, truth)));
