@@ -2,6 +2,7 @@
 //! Each topic is a module with an `Ask` and an `answer`.
 
 pub mod check;
+pub mod exercise;
 mod graph;
 #[cfg(test)]
 mod models_tests;
@@ -32,6 +33,7 @@ use std::rc::Rc;
 #[serde(tag = "topic", rename_all = "lowercase")]
 enum Command {
     Check(check::Ask),
+    Exercise(exercise::Ask),
     Graph(graph::Ask),
     Nayo(nayo::Ask),
     Net(net::Ask),
@@ -98,6 +100,7 @@ pub fn start(session: &Rc<Session>, command: serde_json::Value) -> Job<Answer> {
 async fn dispatch(session: &Session, command: Command, budget: &Budget) -> Answer {
     match command {
         Command::Check(ask) => Box::pin(check::answer(session, ask, budget)).await,
+        Command::Exercise(ask) => Box::pin(exercise::answer(session, ask, budget)).await,
         Command::Graph(ask) => Box::pin(graph::answer(session, ask, budget)).await,
         Command::Nayo(ask) => Box::pin(nayo::answer(session, ask, budget)).await,
         Command::Net(ask) => Box::pin(net::answer(session, ask, budget)).await,

@@ -26,6 +26,14 @@ pub enum Verb {
     },
     /// Run random searches on each model's NAYO graph
     Nayo(Models),
+    /// Mark a folder of submissions against an exercise, and print the marks as CSV
+    Grade {
+        /// The model that learners started from, with its @exercise comments
+        exercise: PathBuf,
+        folder: PathBuf,
+        #[command(flatten)]
+        flags: Flags,
+    },
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod diagnostics;
 mod files;
+mod grade;
 mod nayo;
 mod repair;
 
@@ -34,6 +35,13 @@ pub fn run() -> ExitCode {
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match &verb {
         Verb::Check(models) => each(models, json!({"topic": "check", "ask": "report"}), check::present),
         Verb::Nayo(models) => each(models, json!({"topic": "nayo", "ask": "report"}), nayo::present),
+        Verb::Grade { exercise, folder, flags } => match grade::grade(exercise, folder, flags) {
+            Ok((sheet, outcome)) => {
+                print(&sheet);
+                outcome
+            }
+            Err(cause) => refuse(exercise, cause),
+        },
         Verb::Repair { models, write } => {
             each(models, json!({"topic": "repair", "ask": "report"}), |run| repair::present(run, *write))
         }
@@ -69,12 +77,13 @@ fn each(models: &Models, command: Value, present: impl Fn(&Run) -> Result<(Strin
         }
         Ok::<_, String>(outcome)
     };
-    let refuse = |path: &Path, cause: String| {
-        eprintln!("modelmend: {}: {cause}", path.display());
-        Outcome::BadInput
-    };
     let outcomes = models.files.iter().map(|path| one(path).unwrap_or_else(|cause| refuse(path, cause)));
     outcomes.max().unwrap_or(Outcome::Holds)
+}
+
+fn refuse(path: &Path, cause: String) -> Outcome {
+    eprintln!("modelmend: {}: {cause}", path.display());
+    Outcome::BadInput
 }
 
 /// Runs a command to its end. On a terminal, a long one shows its progress.
@@ -89,7 +98,8 @@ fn work(session: &Rc<Session>, command: Value) -> Result<Value, String> {
         job.take_published();
         let progress = job.progress();
         let rate = HumanCount((progress.states as f64 / started.elapsed().as_secs_f64()) as u64);
-        let (phase, states, bytes) = (progress.phase, HumanCount(progress.states as u64), HumanBytes(progress.bytes as u64));
+        let (phase, states, bytes) =
+            (progress.phase, HumanCount(progress.states as u64), HumanBytes(progress.bytes as u64));
         bar.set_message(match (progress.states, progress.total) {
             (0, 0) => phase.to_string(),
             (0, total) => format!("{phase}: {} of {total}", progress.done),

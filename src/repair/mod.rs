@@ -1,1 +1,2 @@
 //! repair
+pub mod patch;

@@ -127,8 +127,8 @@ impl Walker<'_> {
         for (choice, target) in self.search.edges().targets(id).to_vec().into_iter().enumerate() {
             let (step, state) = self.search.follow(&from, choice)?;
             let story = self.viewer.model.system.story(&from, step, &state);
-            let action =
-                story.process.into_iter().chain([story.action]).collect::<Vec<_>>().join(" ").trim().to_string();
+            let process = story.process.filter(|process| !story.action.contains(process));
+            let action = process.into_iter().chain([story.action]).collect::<Vec<_>>().join(" ").trim().to_string();
             let (hash, successor) = (self.search.hash_of(&state, self.bits), self.viewer.state(&state));
             // The sweep-line keeps whole states, so its hashes play no part.
             let is_rival = |&other: &u32| line.is_none() && self.walk.states[other as usize].hash == hash;

@@ -6,7 +6,7 @@ import type { WalkedStore } from "./walk";
 export function narrate({ frames }: StoreWalk, at: number, store: WalkedStore): string {
   const { expanded, lookups, line } = frames[at];
   const sentences = lookups.length === 0 ? [`State ${expanded} has no successor.`] : [`State ${expanded} is expanded.`];
-  if (!line) return [...sentences, ...lookups.map((lookup) => hashStory(lookup, store))].join(" ");
+  if (!line) return [...sentences, ...lookups.map((lookup) => hashStory(lookup, store))].join("\n");
   const before = frames[at - 1]?.line;
   const forgotten = before?.held.filter((id) => !line.held.includes(id)) ?? [];
   if (forgotten.length > 0) sentences.unshift(`The line moves on, and ${forgotten.join(", ")} can be forgotten.`);

@@ -100,7 +100,10 @@ export class Race {
       words: aState(run.storeBytes, run).toFixed(1),
       formula: run.formulaBytes === null ? undefined : aState(run.formulaBytes, run),
     }));
-    const time = this.runs.map((run) => ({ value: run.milliseconds, words: formatTime(run.milliseconds) }));
+    const time = this.runs.map((run) => ({
+      value: Math.max(1, run.milliseconds),
+      words: formatTime(run.milliseconds),
+    }));
     const half = { x: 16, width: width - 32, height: Math.min(190, height / 2 - 12) };
     this.bars(painter, { ...half, y: 12 }, "Bytes a state: measured (bar) and by the formula (dashed)", memory);
     this.bars(painter, { ...half, y: 20 + half.height }, "Time", time);

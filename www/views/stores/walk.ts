@@ -20,7 +20,7 @@ export class Walk {
   private at = 0;
   private loads = 0;
   private readonly controls = h("div");
-  private readonly story = h("p", { class: "stores-story", role: "status" });
+  private readonly story = h("p", { class: "stores-story", role: "status", tabindex: 0 });
   private readonly tables = h("div", { class: "stores-tables scroll", tabindex: 0 });
   private readonly diagram = new Diagram({
     label: "The store at work",

@@ -1,0 +1,105 @@
+//! The `modelmend` command, run as a user runs it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const HOLDS: &str = "S = {a:p, b:p}\nR = {a:b, b:a}\nSPEC AG p\n";
+const FAILS: &str = "S = {a:p, b}\nR = {a:b, b:a}\nSPEC AG p\n";
+const LAMP: &str = "-- @exercise: Light the lamp.\r\nMODULE main\r\nVAR press : boolean; lit : boolean;\r\n\
+    ASSIGN next(lit) := !press; -- wired\r\nSPEC AG (press <-> AX lit)\r\n";
+
+fn folder(name: &str, files: &[(&str, &[u8])]) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let _ = std::fs::remove_dir_all(&folder);
+    for (name, bytes) in files {
+        std::fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
+        std::fs::write(folder.join(name), bytes).unwrap();
+    }
+    folder
+}
+
+/// The exit status, the output and the errors.
+fn run(folder: &Path, arguments: &str) -> (i32, String, String) {
+    let done =
+        Command::new(env!("CARGO_BIN_EXE_modelmend")).current_dir(folder).args(arguments.split(' ')).output().unwrap();
+    (done.status.code().unwrap(), String::from_utf8(done.stdout).unwrap(), String::from_utf8(done.stderr).unwrap())
+}
+
+#[test]
+fn the_exit_status_tells_the_worst_outcome() {
+    let here = folder(
+        "status",
+        &[("ok.kripke", HOLDS.as_bytes()), ("no.kripke", FAILS.as_bytes()), ("bad.kripke", b"S = {a\nR")],
+    );
+    assert_eq!(run(&here, "check ok.kripke").0, 0);
+    assert_eq!(run(&here, "check ok.kripke no.kripke").0, 1);
+    assert_eq!(run(&here, "check no.kripke bad.kripke").0, 2);
+    assert_eq!(run(&here, "check missing.smv").0, 2);
+    assert_eq!(run(&here, "check ok.kripke --store none").0, 2);
+    let (status, output, _) = run(&here, "check ok.kripke --max-states 1");
+    assert!(status == 3 && output.contains("not finished"), "{output}");
+    assert!(run(&here, "check no.kripke").1.contains("b {}"));
+    assert!(run(&here, "check bad.kripke").2.contains("bad.kripke:2:1"));
+}
+
+#[test]
+fn json_is_one_report_a_line() {
+    let here = folder("json", &[("ok.kripke", HOLDS.as_bytes()), ("no.kripke", FAILS.as_bytes())]);
+    let output = run(&here, "check ok.kripke no.kripke --json").1;
+    let verdict = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["properties"][0]["verdict"].clone();
+    assert_eq!(output.lines().map(verdict).collect::<Vec<_>>(), ["holds", "fails"]);
+}
+
+#[test]
+fn included_files_are_read_from_beside_the_model() {
+    let model = b"#include \"parts/size.h\"\ninit { assert(N == 3) }\n";
+    let here = folder(
+        "include",
+        &[("m/m.pml", model), ("m/parts/size.h", b"#include \"n.h\"\n"), ("m/parts/n.h", b"#define N 3\n")],
+    );
+    assert_eq!(run(&here, "check m/m.pml").0, 0);
+}
+
+#[test]
+fn a_latin_1_comment_does_no_harm_and_utf_16_is_named() {
+    let latin = [b"-- caf\xe9\n", HOLDS.as_bytes()].concat();
+    let wide: Vec<u8> = "\u{feff}".encode_utf16().chain(HOLDS.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let here = folder("encodings", &[("latin.kripke", &latin), ("wide.kripke", &wide)]);
+    assert_eq!(run(&here, "check latin.kripke").0, 0);
+    let (status, _, errors) = run(&here, "check wide.kripke");
+    assert!(status == 2 && errors.contains("UTF-16"), "{errors}");
+}
+
+#[test]
+fn repair_prints_a_diff_and_writes_only_when_asked() {
+    let latin = [b"-- caf\xe9\r\n", LAMP.as_bytes()].concat();
+    let here = folder("repair", &[("lamp.smv", LAMP.as_bytes()), ("latin.smv", &latin)]);
+    let text = || std::fs::read_to_string(here.join("lamp.smv")).unwrap();
+    let (status, output, _) = run(&here, "repair lamp.smv --scope source");
+    assert!(status == 1 && output.contains("\n+ASSIGN next(lit) := press; -- wired"), "{output}");
+    assert_eq!(text(), LAMP);
+    assert_eq!(run(&here, "repair lamp.smv --scope source --write").0, 0);
+    assert_eq!(text(), LAMP.replace("!press", "press"));
+    assert_eq!(run(&here, "repair lamp.smv").0, 0);
+    assert_eq!(run(&here, "repair latin.smv --scope source --write").0, 2);
+    assert_eq!(std::fs::read(here.join("latin.smv")).unwrap(), latin);
+}
+
+#[test]
+fn grade_writes_a_sheet_in_which_a_learners_text_stays_text() {
+    let fixed = LAMP.replace("!press", "press").replace("\r\n", "\n");
+    let files: [(&str, &[u8]); 5] = [
+        ("lamp.smv", LAMP.as_bytes()),
+        ("in/a, b/lamp.txt", fixed.as_bytes()),
+        ("in/=1+1.smv", LAMP.as_bytes()),
+        ("in/empty.smv", b""),
+        ("in/.hidden", b""),
+    ];
+    let (status, output, _) = run(&folder("grade", &files), "grade lamp.smv in");
+    let rows = csv::Reader::from_reader(output.as_bytes()).into_records().map(|row| row.unwrap());
+    let rows: Vec<String> = rows.map(|row| format!("{} {}", row[0].replace('\\', "/"), &row[1])).collect();
+    assert_eq!(
+        (status, rows),
+        (1, ["'=1+1.smv fail", "a, b/lamp.txt pass", "empty.smv error"].map(String::from).into())
+    );
+}
