@@ -31,3 +31,6 @@ mod cli;
 #[cfg(not(target_arch = "wasm32"))]
 #[doc(hidden)]
 pub use cli::run as run_command_line;
+
+#[cfg(fuzzing)]
+pub use api::fuzz::fuzz;

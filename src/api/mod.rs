@@ -3,6 +3,8 @@
 
 pub mod check;
 pub mod exercise;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod graph;
 #[cfg(test)]
 mod models_tests;

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { openPage } from "./harness.mjs";
+import { openPage, showView } from "./harness.mjs";
 
 test("the stores are compared, and stepped through, on the runners", async (t) => {
-  const page = await openPage(t, { example: "runners.cpn", view: "stores" });
+  const page = await openPage(t, { example: "runners.cpn" });
+  await showView(page, "Search", "Stores");
   const press = (name) => page.getByRole("button", { name, exact: true }).click();
   const story = (pattern) => page.locator(".stores-story").filter({ hasText: pattern }).waitFor();
 
