@@ -1,8 +1,28 @@
-//! The smv language.
+//! The language of NuSMV 2.7, and the older syntax that textbooks use. docs/smv.md states it.
+//! Text is parsed to `syntax`, lowered to one `flat` model, and run as a `relation` between states.
+
+mod flat;
+mod lower;
+mod machines;
+mod parse;
+mod relation;
+pub mod sites;
+mod solve;
+mod syntax;
 
 use super::{Loaded, Settings};
-use crate::source::{Diagnostic, Sources, Span};
+use crate::logic::Problem;
+use crate::model::Model;
+use crate::source::{Diagnostic, FileId, Sources};
+use std::rc::Rc;
 
-pub fn load(_: &Sources, _: &Settings) -> Result<Loaded, Vec<Diagnostic>> {
-    Err(vec![Diagnostic::error("unsupported", Span::default(), "This language is not read yet.")])
+pub fn load(sources: &Sources, _: &Settings) -> Result<Loaded, Vec<Diagnostic>> {
+    let (text, mut diagnostics) = (sources.text(FileId::MAIN), Vec::new());
+    let modules = parse::parse(text, &mut diagnostics);
+    let is_readable = !diagnostics.iter().any(Diagnostic::is_error);
+    let lowered = is_readable.then(|| lower::lower(text, &modules, &mut diagnostics)).flatten();
+    let Some(lower::Lowered { flat, names, properties, fairness }) = lowered else { return Err(diagnostics) };
+    let (exprs, variables, endings) = (flat.exprs.clone(), flat.variables.clone(), flat.endings());
+    let model = Model { system: Rc::new(relation::Relation::new(flat)), exprs, variables, names, endings };
+    Ok(Loaded::new(Problem { model, properties, fairness }, diagnostics))
 }

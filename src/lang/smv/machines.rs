@@ -1,0 +1,1 @@
+//! An SMV model as communicating finite-state machines.

@@ -1,0 +1,1 @@
+//! The places in an SMV text that a patch may change.
