@@ -3,16 +3,19 @@
 mod fairness;
 pub mod render;
 pub mod report;
+#[cfg(test)]
+mod tests;
 mod truth;
 
 pub use render::evidence as evidence_view;
 pub use report::EvidenceView;
 
 use super::view::DiagnosticView;
-use super::{Answer, Session, net, reply};
+use super::{Answer, Session, net, reply, tasks};
 use crate::budget::Budget;
 use crate::check::{self, Caveat, CaveatKind, Options, Verdict};
 use crate::explore::frontier;
+use crate::lang::Language;
 use report::CheckReport;
 use serde::Deserialize;
 
@@ -52,7 +55,10 @@ async fn report(session: &Session, budget: &Budget) -> CheckReport {
     };
     let (unbounded, mut diagnostics) = (net::unbounded(session, budget).await, session.diagnostics());
     let most = if unbounded.is_some() && request.max_states.is_none() { UNBOUNDED_STATES } else { usize::MAX };
-    let mut outcome = check::check(problem, &options, &budget.narrowed(f64::INFINITY, most)).await;
+    let mut outcome = match session.language() {
+        Some(Language::Tasks) => tasks::check(session, budget).await,
+        _ => check::check(problem, &options, &budget.narrowed(f64::INFINITY, most)).await,
+    };
     if let Some(net::Unbounded { warning, trace }) = unbounded {
         diagnostics.push(DiagnosticView::new(&warning, &session.sources));
         let caveat = Caveat { trace: Some(trace), ..Caveat::new(CaveatKind::Unbounded, warning.message) };
