@@ -109,7 +109,7 @@ async fn search(
 /// The editable parts of a text in the session's language. Other languages than these two have none.
 pub fn outline(session: &Session, sources: &Sources) -> Outline {
     let found = match session.language() {
-        Some(Language::Smv) => None,
+        Some(Language::Smv) => Some(lang::smv::sites::outline(sources)),
         Some(Language::Promela) => None,
         _ => None,
     };
