@@ -24,15 +24,18 @@ pub struct NayoReport {
     /// For each search, the number of OR-nodes found so far.
     reached: Vec<u32>,
     /// The search with which `reached` went flat, if it has.
+    #[serde(skip_serializing_if = "Option::is_none")]
     plateau: Option<usize>,
     /// The OR-nodes that no search found.
     unreached: Vec<String>,
     funnel: Vec<NayoPassage>,
     /// Given with `countStates`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     exhaustive: Option<NayoCoverage>,
     /// What the hunt for bugs found, in source order. No verdict is ever `holds`.
     properties: Vec<NayoProperty>,
     /// The limit that cut the searches short.
+    #[serde(skip_serializing_if = "Option::is_none")]
     stopped: Option<Stop>,
 }
 

@@ -1,7 +1,10 @@
+use crate::budget::{Budget, finish};
 use crate::lang::{Settings, load};
 use crate::logic::Problem;
 use crate::model::machines::Machines;
+use crate::model::{Slot, State, TransitionSystem, all_successors, slot_of};
 use crate::source::Sources;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 pub const FIGURE_4: &str = include_str!("../../../tests/models/fsm/figure_4.fsm");
@@ -78,4 +81,35 @@ fn a_machine_of_twenty_thousand_states_loads() {
     let states: String = (0..20_000).map(|at| format!("s{at};")).collect();
     let rows: String = (1..20_000).map(|at| format!("s{}; -; -; s{at};\n", at - 1)).collect();
     assert_eq!(translated("m.fsm", &format!("begin A {states}\n{rows} end A")).1.transitions.len(), 19_999);
+}
+
+/// The reachable states of a system, and the distinct values that they give these slots.
+fn explored(system: Rc<dyn TransitionSystem>, slots: &[u32]) -> (usize, BTreeSet<Vec<Slot>>) {
+    let (mut stepper, budget, mut seen) = (system.stepper(None), Budget::unlimited(), BTreeSet::<State>::new());
+    let mut list = |from: Option<&[Slot]>| finish(all_successors(&mut *stepper, from, usize::MAX, &budget)).unwrap();
+    let mut todo = list(None);
+    while let Some((_, state)) = todo.pop() {
+        if seen.insert(state.clone()) {
+            todo.extend(list(Some(&state)));
+        }
+    }
+    (seen.len(), seen.iter().map(|state| slots.iter().map(|&slot| slot_of(state, slot)).collect()).collect())
+}
+
+/// Asserts that a model's machines reach just the values that it does, and that their export has as many states as
+/// they have. Gives that number.
+pub fn assert_faithful(name: &str, text: &str) -> usize {
+    let (problem, machines) = translated(name, text);
+    let (own, real): (Vec<u32>, Vec<u32>) = machines.ids().filter_map(|id| Some((id, machines[id].mirrors?))).unzip();
+    let ((states, values), export) = (explored(machines.compose(), &own), machines.to_fsm());
+    assert!(values.len() > 1 && machines.notes.is_empty(), "{export}");
+    assert_eq!(values, explored(problem.model.system, &real).1, "{text}\n{export}");
+    assert_eq!(explored(translated("m.fsm", &export).0.model.system, &[]).0, states, "{export}");
+    states
+}
+
+/// The sentence that says why a model does not translate.
+pub fn refusal(name: &str, text: &str) -> String {
+    let model = load(&Sources::new(name, text), &Settings::default()).unwrap().problem.model;
+    model.system.machines(&model).unwrap().unwrap_err().message
 }

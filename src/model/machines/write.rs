@@ -157,6 +157,16 @@ impl Machines {
                 Node::Fail(_) => phrase("1 / 0".into(), PRODUCT, true),
                 // The language makes its own checks for faults.
                 Node::If(_, kept, other) | Node::If(_, other, kept) if is_fault(other) => done[kept].clone(),
+                &Node::If(test, yes, no)
+                    if [(yes, no), (no, yes)]
+                        .iter()
+                        .any(|&(a, b)| self.exprs[test] == Node::Binary(Binary::Lt, a, b)) =>
+                {
+                    let is_least = self.exprs[test] == Node::Binary(Binary::Lt, yes, no);
+                    let (name, [a, b]) =
+                        if is_least { ("min", [&done[&yes], &done[&no]]) } else { ("max", [&done[&no], &done[&yes]]) };
+                    phrase(format!("{name}({}, {})", a.text, b.text), ATOM, a.is_natural && b.is_natural)
+                }
                 Node::If(test, yes, no) => {
                     let (test, yes, no) = (&done[test], &done[yes], &done[no]);
                     phrase(
@@ -180,6 +190,10 @@ impl Machines {
                     if done[a].level <= COMPARISON && self.exprs.as_constant(*b) == Some(0) =>
                 {
                     phrase(format!("!({})", done[a].text), ATOM, true)
+                }
+                Node::Binary(op @ (Binary::Lt | Binary::Le), a, b) if self.exprs.as_constant(*a).is_some() => {
+                    let symbol = if *op == Binary::Lt { ">" } else { ">=" };
+                    phrase(format!("{} {symbol} {}", done[b].at(SHIFT), done[a].text), COMPARISON, true)
                 }
                 &Node::Binary(op, a, b) => {
                     self.state_test(op, a, b).unwrap_or_else(|| binary(op, &done[&a], &done[&b]))

@@ -12,7 +12,7 @@ import { plateauPart } from "./plateau";
 
 const PARTS = [
   ["plateau", "Plateau"],
-  ["graph", "AND-OR graph"],
+  ["graph", "AND-OR"],
   ["machines", "Machines"],
   ["hunt", "Bug hunt"],
 ] as const;

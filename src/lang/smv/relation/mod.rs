@@ -9,8 +9,11 @@ mod plan;
 use super::flat::{Branch, Flat, Mark, StepTest, UnknownKind, store};
 use super::solve::{Outcome, Solver, Sought};
 use super::syntax::Timing;
-use crate::model::{Code, ExprId, ProcessId, Reduction, Slot, Step, StepStory, Stepper, TransitionSystem, slot_of};
-use crate::source::Span;
+use crate::model::machines::Machines;
+use crate::model::{
+    Code, ExprId, Model, ProcessId, Reduction, Slot, Step, StepStory, Stepper, TransitionSystem, slot_of,
+};
+use crate::source::{Diagnostic, Span};
 use plan::{Plan, Rules};
 use rustc_hash::FxHashMap;
 use std::cell::{OnceCell, RefCell};
@@ -133,6 +136,10 @@ impl TransitionSystem for Relation {
             flat.unknowns.iter().filter(|unknown| unknown.kind == UnknownKind::Input).map(|input| &input.variable);
         let inputs = inputs.map(|input| (input.name.clone(), input.domain.show(input.read(&row)))).collect();
         StepStory { process: flat.processes.get(process as usize).cloned(), spans, inputs, ..StepStory::default() }
+    }
+
+    fn machines(&self, _: &Model) -> Option<Result<Machines, Diagnostic>> {
+        Some(super::machines::translate(&self.flat))
     }
 
     fn step_holds(&self, test: u32, step: Step) -> bool {

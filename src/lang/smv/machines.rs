@@ -1,1 +1,0 @@
-//! An SMV model as communicating finite-state machines.
