@@ -1,6 +1,7 @@
 //! What can be asked of a model: CTL and LTL formulas, automata, properties and fairness.
 
 pub mod automaton;
+pub mod constraint;
 mod formula;
 pub mod normal;
 mod print;
