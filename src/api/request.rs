@@ -2,7 +2,7 @@
 
 use crate::budget::Budget;
 use crate::explore::{StoreKind, Strategy};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use tsify::Tsify;
 
@@ -81,7 +81,7 @@ pub enum FairnessSwitch {
     Weak,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "lowercase")]
 pub enum RepairScope {
     Local,

@@ -1,4 +1,6 @@
-//! The repair topic.
+//! The repair topic: model updates, and with them the source patches that make the contract's report.
+
+mod report;
 
 use super::{Answer, Session};
 use crate::budget::Budget;
