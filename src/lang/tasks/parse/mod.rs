@@ -118,7 +118,8 @@ fn switch(input: Tokens<'_>) -> Parsed<'_, Switch> {
 /// `end`, then on the same line perhaps the keyword and the name of what it closes.
 fn named_end<'a>(input: Tokens<'a>, keyword: &'static str, closed: &Name) -> Parsed<'a, ()> {
     let mut rest = word("end")(input)?.0;
-    let opens_another = is_name(rest.advance()) && !rest.ahead(1).starts_line && rest.ahead(1).text != closed.text;
+    let is_another = rest.ahead(1).text != closed.text || rest.ahead(2).is("is");
+    let opens_another = is_name(rest.advance()) && !rest.ahead(1).starts_line && is_another;
     for text in [keyword, &closed.text] {
         if !rest.peek().starts_line && !(text == keyword && opens_another) {
             rest = skip(rest, text);
