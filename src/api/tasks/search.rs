@@ -2,9 +2,9 @@
 
 use crate::budget::{Budget, Stop};
 use crate::check::Extent;
-use crate::explore::frontier::{Frontier, Guidance};
+use crate::explore::frontier::{Frontier, Guidance, TrapDistance};
 use crate::explore::{End, Search, SearchOptions, StateId, StoreOptions, Visitor};
-use crate::lang::tasks::{FINAL, Tuples};
+use crate::lang::tasks::{FINAL, Outlook, Tuples};
 use crate::model::{Halt, Model, Slot, State, Step, Trace, Write};
 use fixedbitset::FixedBitSet;
 use std::rc::Rc;
@@ -28,8 +28,8 @@ pub enum Target {
 }
 
 pub fn guidance(tuples: &Rc<Tuples>, property: usize) -> Guidance {
-    let distances = tuples.program.properties[property].trap_distances();
-    Guidance::to_the_end(tuples.clone(), distances.map(|distances| (tuples.property_slot(property), distances)))
+    let trap = |mut outlook: Outlook| Box::new(move |state: &[Slot]| outlook.distance(state)) as TrapDistance;
+    Guidance::to_the_end(tuples.clone(), Outlook::new(tuples, property).map(trap))
 }
 
 /// Prefers a path that goes on to the final node. Failing that, it gives the first that reached the trap.

@@ -3,9 +3,7 @@
 
 use super::formula_distance::distance_to_break;
 use crate::logic::{Goal, Property};
-use crate::model::{
-    Code, ControlFlow, FlowEdge, Location, Model, Slot, Stepper, Successors, TransitionSystem, slot_of,
-};
+use crate::model::{Code, ControlFlow, FlowEdge, Location, Model, Slot, Stepper, Successors, TransitionSystem};
 use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 use std::collections::VecDeque;
@@ -13,6 +11,9 @@ use std::rc::Rc;
 
 /// The distance from a place that has no way to the target. Sums of it stay well within 32 bits.
 const FAR: u32 = 1 << 16;
+
+/// How many events a state's property automaton is from its trap.
+pub type TrapDistance = Box<dyn FnMut(&[Slot]) -> f32>;
 
 pub struct Guidance {
     system: Rc<dyn TransitionSystem>,
@@ -22,8 +23,7 @@ pub struct Guidance {
 }
 
 enum Trap {
-    /// The slot of a property automaton, and a rank for each of its states.
-    Automaton(u32, Vec<u32>),
+    Automaton(TrapDistance),
     /// How much must change for a formula to be false.
     Formula(Code),
     /// How many steps are enabled, of which a deadlock has none.
@@ -38,12 +38,10 @@ struct Route {
 }
 
 impl Guidance {
-    /// The task-automaton heuristic, which adds up every process's steps to its end, and the trap heuristic:
-    /// the slot of the property automaton, with the distance to the trap from each of its states.
-    pub fn to_the_end(system: Rc<dyn TransitionSystem>, trap: Option<(u32, Vec<f32>)>) -> Guidance {
+    /// The task-automaton heuristic, which adds up every process's steps to its end, and the trap heuristic.
+    pub fn to_the_end(system: Rc<dyn TransitionSystem>, trap: Option<TrapDistance>) -> Guidance {
         let route = Route::new(&*system, true, |flow, place| flow.graph[place].is_final);
-        // The bits of floats that are not negative are in the same order as the floats.
-        let trap = trap.map(|(slot, distances)| Trap::Automaton(slot, distances.iter().map(|d| d.to_bits()).collect()));
+        let trap = trap.map(Trap::Automaton);
         Guidance { system, traps: Vec::from_iter(trap), routes: Vec::from_iter(route), locations: Vec::new() }
     }
 
@@ -85,7 +83,8 @@ impl Guidance {
         for trap in &mut self.traps {
             // A fault is for the search to report, so it had best come soon.
             let changes = match trap {
-                Trap::Automaton(slot, ranks) => return (ranks[slot_of(state, *slot) as usize], remaining),
+                // The bits of floats that are not negative are in the same order as the floats.
+                Trap::Automaton(distance) => return (distance(state).to_bits(), remaining),
                 Trap::Formula(code) => code.eval(0, state).unwrap_or(0).unsigned_abs(),
                 Trap::Choices(stepper, successors) => {
                     successors.clear();

@@ -20,11 +20,10 @@ pub enum Ranking {
     TwoStage,
 }
 
-/// The least comes first. Ties go to the state that seems nearer, and then to the newer.
+/// The least comes first, and of equals the newer.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Entry {
-    rank: (u32, u32),
-    remaining: u32,
+    rank: (u32, u32, u32),
     id: Reverse<StateId>,
     depth: u32,
 }
@@ -48,13 +47,13 @@ impl Frontier for Heuristic {
         let depth = if found.from.is_some() { self.depth + 1 } else { 0 };
         let (trap, remaining) = self.guidance.estimate(found.state);
         let rank = match self.ranking {
-            Ranking::BestFirst => (0, remaining),
-            Ranking::Weighted(weight) => (0, depth.saturating_add(weight.saturating_mul(remaining))),
-            Ranking::TwoStage if trap == 0 => (0, remaining),
-            Ranking::TwoStage => (trap, depth.saturating_add(remaining)),
+            Ranking::BestFirst => (0, remaining, 0),
+            Ranking::Weighted(weight) => (0, depth.saturating_add(weight.saturating_mul(remaining)), remaining),
+            Ranking::TwoStage if trap == 0 => (0, remaining, depth),
+            Ranking::TwoStage => (trap, depth.saturating_add(remaining), remaining),
         };
         self.waiting.try_reserve(1)?;
-        self.waiting.push(Reverse(Entry { rank, remaining, id: Reverse(found.id), depth }));
+        self.waiting.push(Reverse(Entry { rank, id: Reverse(found.id), depth }));
         Ok(())
     }
 

@@ -6,7 +6,7 @@ mod heuristic;
 #[cfg(test)]
 mod tests;
 
-pub use guidance::Guidance;
+pub use guidance::{Guidance, TrapDistance};
 
 use super::StateId;
 use crate::budget::{Stop, try_push};

@@ -99,7 +99,7 @@ fn fewer_choices_lead_straight_to_a_deadlock() {
 
 #[test]
 fn the_first_stage_goes_on_when_the_second_runs_out() {
-    let guidance = Guidance::to_the_end(counters().system, Some((3, vec![3.0, 1.5, 0.0])));
+    let guidance = Guidance::to_the_end(counters().system, Some(Box::new(|state| [3.0, 1.5, 0.0][state[3] as usize])));
     let mut frontier = new(Strategy::TwoStage, None, || guidance);
     for (id, state) in (0..).zip([[9, 9, 9, 0], [0, 0, 0, 1], [5, 0, 0, 1], [0, 0, 0, 2], [0, 1, 0, 2]]) {
         frontier.push(Found { id: StateId(id), from: None, state: &state }).unwrap();

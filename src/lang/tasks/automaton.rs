@@ -83,21 +83,23 @@ impl Automaton {
         self.alphabet.binary_search(&event).map_or(state, |letter| self.states[state].next[letter])
     }
 
-    /// The trap heuristic of each state, or nothing if there is no trap. A state with `k` transitions into the trap
-    /// is at 1 + 1/k, since more of them give more chances, and each step further off adds 1.
-    pub fn trap_distances(&self) -> Option<Vec<f32>> {
-        let trap = self.trap?;
-        let mut distances = vec![f32::INFINITY; self.states.len()];
-        distances[trap] = 0.0;
-        for state in backwards(&self.states, vec![trap]).into_iter().skip(1) {
-            let next = &self.states[state].next;
-            distances[state] = 1.0
-                + match next.iter().filter(|&&to| to == trap).count() {
-                    0 => next.iter().map(|&to| distances[to]).fold(f32::INFINITY, f32::min),
-                    ways => 1.0 / ways as f32,
-                };
+    /// How far each state is from the trap, by the events that are possible. A state with `k` transitions into the
+    /// trap is at 1 + 1/k, since more of them give more chances, and each step further off adds 1.
+    pub fn trap_distances(&self, is_possible: &[bool]) -> Vec<f32> {
+        let open = |state: &AutomatonState| {
+            let moves = state.next.iter().zip(&self.alphabet).filter(|(_, event)| is_possible[**event]);
+            moves.map(|(&to, _)| to).collect()
+        };
+        let next: Vec<Vec<usize>> = self.states.iter().map(open).collect();
+        let mut distances = vec![f32::INFINITY; next.len()];
+        for state in backwards(&next, Vec::from_iter(self.trap)) {
+            distances[state] = match next[state].iter().filter(|&&to| self.trap == Some(to)).count() {
+                _ if self.trap == Some(state) => 0.0,
+                0 => 1.0 + next[state].iter().map(|&to| distances[to]).fold(f32::INFINITY, f32::min),
+                ways => 1.0 + 1.0 / ways as f32,
+            };
         }
-        Some(distances)
+        distances
     }
 }
 
@@ -134,12 +136,12 @@ fn table(rows: &[Row], accepting: &[Name], width: usize, letters: Letters) -> Re
 }
 
 /// The states that can reach one of the targets, nearest first.
-fn backwards(states: &[AutomatonState], targets: Vec<usize>) -> Vec<usize> {
-    let mut before = vec![Vec::new(); states.len()];
-    for (from, state) in states.iter().enumerate() {
-        state.next.iter().for_each(|&to| before[to].push(from));
+fn backwards(next: &[Vec<usize>], targets: Vec<usize>) -> Vec<usize> {
+    let mut before = vec![Vec::new(); next.len()];
+    for (from, targets) in next.iter().enumerate() {
+        targets.iter().for_each(|&to| before[to].push(from));
     }
-    let (mut seen, mut order, mut todo) = (vec![false; states.len()], Vec::new(), VecDeque::from(targets));
+    let (mut seen, mut order, mut todo) = (vec![false; next.len()], Vec::new(), VecDeque::from(targets));
     while let Some(state) = todo.pop_front() {
         if !std::mem::replace(&mut seen[state], true) {
             order.push(state);
@@ -153,7 +155,8 @@ fn backwards(states: &[AutomatonState], targets: Vec<usize>) -> Vec<usize> {
 fn merge_traps(states: Vec<AutomatonState>) -> (Vec<AutomatonState>, Option<usize>) {
     let mut live = vec![false; states.len()];
     let accepting = (0..states.len()).filter(|&state| states[state].accepting).collect();
-    backwards(&states, accepting).into_iter().for_each(|state| live[state] = true);
+    let next: Vec<Vec<usize>> = states.iter().map(|state| state.next.clone()).collect();
+    backwards(&next, accepting).into_iter().for_each(|state| live[state] = true);
     let class = |state: usize| Some(state).filter(|&state| live[state]);
     let (mut order, mut numbers, mut kept) = (vec![0], FxHashMap::from_iter([(class(0), 0)]), Vec::new());
     while let Some(&old) = order.get(kept.len()) {

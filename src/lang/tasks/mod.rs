@@ -8,6 +8,7 @@ mod expression;
 mod flow;
 mod limits;
 mod lower;
+mod outlook;
 mod parse;
 mod pattern;
 mod program;
@@ -20,6 +21,7 @@ mod tuples;
 
 pub use automaton::Automaton;
 pub use flow::{FINAL, NodeKind};
+pub use outlook::Outlook;
 pub use program::{Constraint, Program};
 pub use propagate::propagate;
 pub use replay::{Replay, follow, replay};

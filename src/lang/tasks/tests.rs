@@ -1,6 +1,6 @@
 //! Patterns against a naive matcher, the trap heuristic, and input at the limits.
 
-use super::{Program, read};
+use super::{Outlook, Program, Tuples, read};
 use crate::source::{Diagnostic, Sources};
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -60,10 +60,21 @@ fn patterns_agree_with_a_naive_matcher() {
 
 #[test]
 fn more_ways_into_the_trap_make_it_nearer() {
-    let distances = |property| with_events(property).unwrap().properties[0].trap_distances();
-    assert_eq!(distances("never a a"), Some(vec![3.0, 2.0, 0.0]));
-    assert_eq!(distances("never a (a | b)"), Some(vec![2.5, 1.5, 0.0]));
-    assert_eq!(distances("matches (any* a)?"), None);
+    let distances =
+        |property, with_b| with_events(property).unwrap().properties[0].trap_distances(&[true, with_b, true]);
+    assert_eq!(distances("never a a", true), [3.0, 2.0, 0.0]);
+    assert_eq!(distances("never a (a | b)", true), [2.5, 1.5, 0.0]);
+    assert_eq!(distances("never a (a | b)", false), [3.0, 2.0, 0.0]);
+    assert_eq!(distances("matches (any* a)?", true), [f32::INFINITY; 2]);
+}
+
+#[test]
+fn a_task_that_waits_for_one_that_has_ended_is_hopeless() {
+    let program = program("task A is call B.go; event x end task B is accept go end property p never x").unwrap();
+    let mut outlook = Outlook::new(&Tuples::as_written(&program), 0).unwrap();
+    // The node, the places of the two tasks, and the property. Place 1 is the end.
+    let states = [[0, 0, 0, 0], [0, 2, 1, 0], [0, 1, 1, 1], [0, 0, 1, 1], [0, 1, 1, 0]];
+    assert_eq!(states.map(|state| outlook.distance(&state)), [2.0, 2.0, 0.0, f32::INFINITY, f32::INFINITY]);
 }
 
 #[test]

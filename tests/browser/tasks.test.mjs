@@ -1,0 +1,37 @@
+// The Flow view and the race of strategies.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { afterCheck, exported, openPage, showView, sourceOf, verdictsOf } from "./harness.mjs";
+
+test("switching a constraint off brings an infeasible counterexample, and switching it on takes it away", async (t) => {
+  const page = await openPage(t, { example: "lock.tasks" });
+  await showView(page, "Flow");
+  const verdict = (words) => page.locator(".flow-verdict").getByText(words).waitFor();
+  const toggle = () => afterCheck(page, () => page.getByRole("checkbox", { name: "locked" }).click());
+  await verdict(/^Conclusive/);
+  const original = await sourceOf(page);
+
+  assert.deepEqual(verdictsOf(await toggle()), ["holds"]);
+  await verdict(/^Inconclusive/);
+  assert.equal(await sourceOf(page), `${original}without locked\n`);
+  assert.match(await page.locator(".flow-steps [aria-current=step]").textContent(), /not locked.*rejected/);
+  await page.getByRole("button", { name: "Round 2" }).click();
+  await verdict(/^Conclusive/);
+  await page.getByRole("button", { name: "Round 1" }).click();
+
+  await toggle();
+  await verdict(/^Conclusive/);
+  assert.equal(await sourceOf(page), original);
+  assert.match(await exported(page, "SVG picture"), /Task2\.unlock/);
+});
+
+test("the race measures nine strategies, and one of them can be used for checking", async (t) => {
+  const page = await openPage(t, { example: "lock-race.tasks" });
+  await showView(page, "Search");
+  await page.getByText(/^Two-stage visited/).waitFor();
+  assert.equal(await page.locator(".race tbody tr").count(), 9);
+  await page.getByRole("button", { name: "Depth-first" }).click();
+  const [visited] = (await page.getByText(/^Depth-first visited/).textContent()).match(/\d+/);
+  const report = await afterCheck(page, () => page.getByRole("button", { name: "Check with Depth-first" }).click());
+  assert.deepEqual([verdictsOf(report), report.states], [["fails"], Number(visited)]);
+});
