@@ -2,6 +2,7 @@
 //! Each topic is a module with an `Ask` and an `answer`.
 
 pub mod check;
+mod constraints;
 pub mod exercise;
 #[cfg(fuzzing)]
 pub mod fuzz;
@@ -19,6 +20,7 @@ mod session;
 mod simulate;
 mod stores;
 mod tasks;
+mod traces;
 pub mod view;
 
 pub use request::Request;
@@ -35,6 +37,7 @@ use std::rc::Rc;
 #[serde(tag = "topic", rename_all = "lowercase")]
 enum Command {
     Check(check::Ask),
+    Constraints(constraints::Ask),
     Exercise(exercise::Ask),
     Graph(graph::Ask),
     Nayo(nayo::Ask),
@@ -46,6 +49,7 @@ enum Command {
     Simulate(simulate::Ask),
     Stores(stores::Ask),
     Tasks(tasks::Ask),
+    Traces(traces::Ask),
 }
 
 pub type Answer = Result<serde_json::Value, Refusal>;
@@ -102,6 +106,7 @@ pub fn start(session: &Rc<Session>, command: serde_json::Value) -> Job<Answer> {
 async fn dispatch(session: &Session, command: Command, budget: &Budget) -> Answer {
     match command {
         Command::Check(ask) => Box::pin(check::answer(session, ask, budget)).await,
+        Command::Constraints(ask) => Box::pin(constraints::answer(session, ask, budget)).await,
         Command::Exercise(ask) => Box::pin(exercise::answer(session, ask, budget)).await,
         Command::Graph(ask) => Box::pin(graph::answer(session, ask, budget)).await,
         Command::Nayo(ask) => Box::pin(nayo::answer(session, ask, budget)).await,
@@ -113,6 +118,7 @@ async fn dispatch(session: &Session, command: Command, budget: &Budget) -> Answe
         Command::Simulate(ask) => Box::pin(simulate::answer(session, ask, budget)).await,
         Command::Stores(ask) => Box::pin(stores::answer(session, ask, budget)).await,
         Command::Tasks(ask) => Box::pin(tasks::answer(session, ask, budget)).await,
+        Command::Traces(ask) => Box::pin(traces::answer(session, ask, budget)).await,
     }
 }
 

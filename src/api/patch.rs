@@ -96,7 +96,9 @@ async fn search(
         sources: &session.sources,
         rebuild: &|sources| session.load(sources).ok().map(|loaded| (loaded.problem, loaded.warnings.len())),
         outline: &|sources| outline(session, sources),
-        complies: &|_, _| Box::pin(async { true }),
+        complies: &|sources, problem| {
+            Box::pin(async move { super::constraints::complies(&sources, problem, budget).await })
+        },
         property,
         locked: locked(&session.request.source, &session.request.locked_lines),
         allow_vacuous: session.request.allow_vacuous,

@@ -3,6 +3,7 @@
 
 mod caveats;
 mod checker;
+pub mod compliance;
 mod components;
 mod confirm;
 mod ctl;

@@ -9,6 +9,7 @@ pub mod smv;
 pub mod tasks;
 
 pub mod constraints;
+pub mod nusmv_output;
 pub mod scene;
 
 use crate::logic::Problem;

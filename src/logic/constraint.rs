@@ -2,7 +2,7 @@
 //! Follows Kelly's thesis on local model update, section 2.5, but every constraint holds on every path.
 
 use super::{Formula, Goal};
-use crate::model::{ExprId, Model, Node};
+use crate::model::{ExprId, Model, Node, Slot, Step};
 use crate::source::Span;
 
 /// The expressions in these belong to the model that they were read against.
@@ -46,8 +46,6 @@ pub enum Action {
     Holds(Formula),
     /// This process makes the step.
     By(String),
-    /// The step runs a statement with this text, spaces aside.
-    Runs(String),
     /// The step runs a statement that starts in this part of the source.
     Within(Span),
     Not(Box<Action>),
@@ -62,11 +60,27 @@ impl Action {
         Action::Not(Box::new(self))
     }
 
+    /// The truth of [`Action::By`] or [`Action::Within`] for a step that the model lists. Any other action is false.
+    pub fn is_made_by(&self, model: &Model, from: &[Slot], step: Step, to: &[Slot]) -> bool {
+        match self {
+            Action::By(name) => model.system.movers(step).into_iter().flatten().any(|process| {
+                // The name of a kind of process stands for each of its instances, such as `user[1]`.
+                let mover = model.system.process_name(process, from);
+                mover.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '(', ':']))
+            }),
+            Action::Within(part) => {
+                let spans = model.system.story(from, step, to).spans;
+                spans.iter().any(|span| span.file == part.file && part.range().contains(&(span.start as usize)))
+            }
+            _ => false,
+        }
+    }
+
     /// The formulas in it.
     pub fn conditions(&self) -> Vec<&Formula> {
         match self {
             Action::Holds(condition) => vec![condition],
-            Action::By(_) | Action::Runs(_) | Action::Within(_) => Vec::new(),
+            Action::By(_) | Action::Within(_) => Vec::new(),
             Action::Not(action) => action.conditions(),
             Action::All(actions) | Action::Any(actions) => actions.iter().flat_map(Action::conditions).collect(),
         }
@@ -135,7 +149,8 @@ impl Monitor {
 /// An automaton to draw. Its first state is the initial one.
 #[derive(Clone, Debug, Default)]
 pub struct Sketch {
-    pub name: String,
+    /// Whether its states are those of the one monitor, as in a variable automaton.
+    pub is_monitor: bool,
     pub states: Vec<SketchState>,
     pub edges: Vec<(usize, usize, String)>,
 }

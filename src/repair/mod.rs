@@ -1,2 +1,3 @@
 //! repair
 pub mod patch;
+pub mod suggest;

@@ -70,5 +70,6 @@ async fn report(session: &Session, budget: &Budget) -> CheckReport {
     }
     let mut report = render::report(viewer, problem, &outcome, diagnostics);
     fairness::offer(session, problem, &outcome, &mut report, budget).await;
+    super::constraints::report_on(session, &mut report, budget).await;
     report
 }

@@ -1,1 +1,39 @@
-//! The notation for constraints on updates.
+//! Constraints files: formulas to keep, frozen parts and automata, in a light notation or in that of Kelly's thesis
+//! (Figure 4.7). docs/constraints.md describes both.
+
+mod action;
+mod automaton;
+mod lower;
+mod parse;
+mod syntax;
+mod thesis;
+
+use crate::logic::constraint::Constraints;
+use crate::model::Model;
+use crate::source::{Diagnostic, FileId, Sources};
+
+/// Reads every file whose name ends in `.constraints`, and adds their expressions to the model.
+pub fn read(model: &mut Model, sources: &Sources) -> Result<Constraints, Vec<Diagnostic>> {
+    let (mut statements, mut errors) = (Vec::new(), Vec::new());
+    for file in files(sources) {
+        match parse::file(sources, file) {
+            Ok(more) => statements.extend(more),
+            Err(error) => errors.push(error),
+        }
+    }
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    if statements.is_empty() {
+        return Ok(Constraints::default());
+    }
+    lower::constraints(model, &statements, sources).map_err(super::tidy)
+}
+
+pub fn are_given(sources: &Sources) -> bool {
+    files(sources).next().is_some()
+}
+
+fn files(sources: &Sources) -> impl Iterator<Item = FileId> {
+    sources.ids().skip(1).filter(|&file| sources.name(file).to_ascii_lowercase().ends_with(".constraints"))
+}

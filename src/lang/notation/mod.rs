@@ -10,7 +10,7 @@ mod syntax;
 pub use parse::{LEXICON, expression};
 pub use resolve::Scope;
 pub use specification::{Specification, specification, specify, starts_specification};
-pub use syntax::Syntax;
+pub use syntax::{Form, Infix, Syntax};
 
 use crate::source::lex::{Token, lex};
 use crate::source::parse::parse_all;
