@@ -44,9 +44,6 @@ async fn report(session: &Session, budget: &Budget) -> CheckReport {
     let (Ok(problem), Ok(viewer)) = (session.problem(), session.viewer()) else {
         return CheckReport { diagnostics: session.diagnostics(), ..CheckReport::default() };
     };
-    if session.language() == Some(Language::Tasks) {
-        return render::report(viewer, problem, &tasks::check(session, budget).await, session.diagnostics());
-    }
     let request = &session.request;
     let options = Options {
         frontier: Some(frontier::aimed(request.search.unwrap_or_default(), request.weight, problem)),

@@ -1,4 +1,4 @@
-//! Limits on a `.tasks` file. docs/tasks.md lists them.
+//! Limits on a `.tasks` file. docs/flavers.md lists them.
 
 use crate::source::{Diagnostic, Span};
 
