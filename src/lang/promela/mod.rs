@@ -1,6 +1,7 @@
 //! Promela, with the meaning that SPIN's verifier gives it. docs/promela.md describes the language.
 
 mod constant;
+mod machines;
 mod parse;
 mod program;
 mod resolve;
