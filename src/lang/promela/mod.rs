@@ -1,18 +1,33 @@
 //! Promela, with the meaning that SPIN's verifier gives it. docs/promela.md describes the language.
 
 mod constant;
+mod layout;
+mod lower;
 mod machines;
 mod parse;
 mod program;
+mod properties;
 mod resolve;
+mod run;
+mod show;
 pub mod syntax;
+mod system;
+mod table;
 pub mod text;
 
 use super::{Loaded, Settings};
-use crate::source::{Diagnostic, Sources, Span};
+use crate::logic::{Fairness, Problem};
+use crate::model::{Endings, Exprs, Model};
+use crate::source::{Diagnostic, Sources};
+use std::rc::Rc;
+use system::System;
 
 pub fn load(sources: &Sources, _: &Settings) -> Result<Loaded, Vec<Diagnostic>> {
-    let mut warnings = Vec::new();
-    resolve::resolve(parse::parse(sources, &mut warnings)?, &mut warnings)?;
-    Err(vec![Diagnostic::error("unsupported", Span::default(), "This language is not read yet.")])
+    let (mut warnings, mut exprs) = (Vec::new(), Exprs::default());
+    let program = resolve::resolve(parse::parse(sources, &mut warnings)?, &mut warnings)?;
+    let system = System::new(program, sources).map_err(|error| vec![error])?;
+    let properties = properties::properties(&system, &mut exprs).map_err(|error| vec![error])?;
+    let (variables, names) = (show::variables(&system), show::constants(&system, &mut exprs));
+    let model = Model { system: Rc::new(system), exprs, variables, names, endings: Endings::Stutter };
+    Ok(Loaded::new(Problem { model, properties, fairness: Fairness::default() }, warnings))
 }

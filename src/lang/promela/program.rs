@@ -76,14 +76,14 @@ pub struct Cell {
     pub initial: Option<Rc<Term>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Scalar {
     pub bits: u8,
     pub signed: bool,
     pub look: Look,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Look {
     Number,
     Truth,
@@ -96,6 +96,13 @@ impl Scalar {
     pub const BYTE: Scalar = Scalar { bits: 8, signed: false, look: Look::Number };
     pub const INT: Scalar = Scalar { bits: 32, signed: true, look: Look::Number };
 
+    /// The value as a variable of this type keeps it.
+    #[inline]
+    pub fn cut(self, value: i32) -> i32 {
+        let spare = 32 - u32::from(self.bits);
+        if self.signed { value << spare >> spare } else { ((value as u32) << spare >> spare) as i32 }
+    }
+
     /// The least and the greatest value.
     pub fn range(self) -> (i64, i64) {
         let low = if self.signed { -(1 << (self.bits - 1)) } else { 0 };
@@ -104,6 +111,7 @@ impl Scalar {
 }
 
 /// The type of a channel.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Buffer {
     /// Zero for a rendezvous.
     pub capacity: u32,
@@ -127,6 +135,7 @@ pub struct Proctype {
     pub is_run: bool,
     /// Its nodes, starting with the one where it starts.
     pub nodes: Range<NodeId>,
+    pub edges: Range<EdgeId>,
 }
 
 #[derive(Default)]

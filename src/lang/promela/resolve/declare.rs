@@ -1,6 +1,7 @@
 //! Declarations: types become rows of cells, and variables get their place among them.
 
 use super::{Resolved, Resolver, declared_twice};
+use crate::lang::promela::layout::too_large;
 use crate::lang::promela::program::{Buffer, Cell, Look, Scalar, Storage, Variable, VariableId};
 use crate::lang::promela::syntax::{Declaration, Declarator, Initialiser, Name, Type};
 use crate::source::{Diagnostic, Span, limits};
@@ -37,11 +38,6 @@ impl Element {
             Element::Record(record) => record.storage.cells.len(),
         }
     }
-}
-
-fn too_large(span: Span) -> Diagnostic {
-    let message = format!("This makes a state of more than {} values, which is the limit.", limits::STATE_SLOTS);
-    Diagnostic::error("limit", span, message)
 }
 
 fn append(storage: &mut Storage, mut more: Storage, span: Span) -> Resolved<()> {

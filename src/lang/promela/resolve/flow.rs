@@ -68,7 +68,7 @@ impl Sketch {
         let mine = watched.iter().enumerate().filter(|(_, (owner, _))| *owner == kind);
         let watched = mine.map(|(index, (_, name))| Ok((index, self.label(name, 0)?))).collect::<Resolved<Vec<_>>>()?;
         self.aim_jumps(&watched)?;
-        let (count, first) = (self.points.len(), program.nodes.len());
+        let (count, first, first_edge) = (self.points.len(), program.nodes.len(), program.edges.len());
         let mut builder = Builder {
             sketch: self,
             kind,
@@ -84,6 +84,7 @@ impl Sketch {
             builder.program.labels[index] = Some(builder.nodes[point]).filter(|&node| node != 0);
         }
         program.proctypes[kind].nodes = first..program.nodes.len();
+        program.proctypes[kind].edges = first_edge..program.edges.len();
         Ok(())
     }
 

@@ -1,0 +1,130 @@
+//! Expressions about channels. A channel's value is its number, from which its address follows.
+
+use super::{Bounded, Lowering};
+use crate::lang::promela::layout::{MESSAGES, TYPE};
+use crate::lang::promela::program::{Buffer, Field, Look, Place, Receive};
+use crate::lang::promela::syntax::Function;
+use crate::model::{Binary, ExprId};
+use crate::source::{Diagnostic, Span};
+
+pub fn no_channel(span: Span) -> Diagnostic {
+    let message = "This names no channel: it was never given one, or the process that declared it has ended.";
+    Diagnostic::error("channel", span, message)
+}
+
+pub fn polls_rendezvous(span: Span) -> Diagnostic {
+    Diagnostic::error("channel", span, "This looks into a rendezvous channel, which never holds a message.")
+}
+
+/// A channel's address, as a first slot and an offset from it.
+type Address = (u32, Bounded);
+
+impl Lowering<'_> {
+    /// The least and the greatest channel in a place that always holds the one that it was declared with.
+    pub(super) fn declared_channels(
+        &self,
+        place: &Place,
+        pid: Option<usize>,
+        first: u32,
+        offset: Bounded,
+    ) -> Option<(i64, i64)> {
+        let variable = &self.program.variables[place.variable];
+        if place.scalar.look != Look::Channel || variable.is_written {
+            return None;
+        }
+        let (home, first_channel) = self.layout.home(variable.owner.and(pid));
+        let channels = &self.program.storage(variable.owner).channels;
+        let number = |offset: i64| {
+            let index = channels.binary_search_by_key(&((first - home) as usize + offset as usize), |it| it.0);
+            index.ok().map(|index| i64::from(first_channel) + index as i64)
+        };
+        number(offset.low).zip(number(offset.high))
+    }
+
+    pub(super) fn of_channel(&mut self, function: Function, channel: &Place) -> Bounded {
+        let id = self.by_type(channel, &mut |this, (first, offset), buffer| {
+            // A rendezvous channel is never full.
+            let (length, room) = (this.load(first, offset), buffer.capacity.max(1).into());
+            match function {
+                Function::Empty => this.exprs.not(length),
+                Function::NotEmpty => this.exprs.with_constant(Binary::Ne, length, 0),
+                Function::Full => this.exprs.with_constant(Binary::Eq, length, room),
+                Function::NotFull => this.exprs.with_constant(Binary::Ne, length, room),
+                _ => length,
+            }
+        });
+        let longest = self.layout.buffers.iter().map(|buffer| buffer.capacity).max().unwrap_or(0);
+        self.bounded(id, 0, if function == Function::Len { longest.into() } else { 1 })
+    }
+
+    /// Whether a message can be received. Asking that of a rendezvous channel is a fault only in a poll that `is_written`.
+    pub(super) fn poll(&mut self, poll: &Receive, is_written: bool) -> Bounded {
+        let wanted = poll.fields.iter().enumerate().filter_map(|(index, field)| match field {
+            Field::Match(term) => Some((index as u32, self.term(term).id)),
+            _ => None,
+        });
+        let (wanted, span): (Vec<_>, _) = (wanted.collect(), poll.channel.span);
+        let id = self.by_type(&poll.channel, &mut |this, (first, offset), buffer| {
+            let (length, width) = (this.load(first, offset), buffer.fields.len() as u32);
+            if buffer.capacity == 0 && is_written {
+                return this.exprs.fail(polls_rendezvous(span));
+            } else if wanted.last().is_some_and(|(index, _)| *index >= width) {
+                return this.exprs.fail(Diagnostic::error("channel", span, "This has more fields than the channel."));
+            }
+            let mut found = Vec::new();
+            for message in 0..if poll.random { buffer.capacity } else { buffer.capacity.min(1) } {
+                let before = this.exprs.constant(message.into());
+                let mut tests = vec![this.exprs.binary(Binary::Lt, before, length)];
+                for &(index, value) in &wanted {
+                    let field = this.load(first + MESSAGES + message * width + index, offset);
+                    tests.push(this.exprs.binary(Binary::Eq, field, value));
+                }
+                found.push(this.exprs.all(tests));
+            }
+            this.exprs.any(found)
+        });
+        self.truth(id)
+    }
+
+    /// What `answer` makes of the channel in a place, for whichever type it has.
+    fn by_type(&mut self, channel: &Place, answer: &mut dyn FnMut(&mut Self, Address, &Buffer) -> ExprId) -> ExprId {
+        let (layout, globals) = (self.layout, &self.program.globals.channels);
+        if layout.addresses.is_empty() {
+            return self.exprs.fail(no_channel(channel.span));
+        }
+        let number = self.read(channel, self.pid);
+        let number = self.within(number, 1, layout.addresses.len() as i64, || no_channel(channel.span));
+        let candidates = number.low as usize - 1..number.high as usize;
+        let addresses = &layout.addresses[candidates.clone()];
+        let id = self.distance(number.id, number.low, addresses, addresses[0]);
+        let address = (addresses[0], self.bounded(id, 0, (addresses[addresses.len() - 1] - addresses[0]).into()));
+        if let Some([(_, buffer), rest @ ..]) = globals.get(candidates)
+            && rest.iter().all(|(_, other)| other == buffer)
+        {
+            return answer(self, address, buffer);
+        }
+        let (actual, mut result) = (self.load(address.0 + TYPE, address.1), self.exprs.fail(no_channel(channel.span)));
+        for buffer in &layout.buffers {
+            let is_it = self.exprs.with_constant(Binary::Eq, actual, layout.type_of(buffer).into());
+            let then = answer(self, address, buffer);
+            result = self.exprs.choose(is_it, then, result);
+        }
+        result
+    }
+
+    /// `addresses[number - least] - origin`, by halving until what is left is evenly spaced.
+    fn distance(&mut self, number: ExprId, least: i64, addresses: &[u32], origin: u32) -> ExprId {
+        let gap = addresses.get(1).map_or(0, |second| second - addresses[0]);
+        if addresses.windows(2).all(|pair| pair[1] - pair[0] == gap) {
+            let scaled = self.exprs.with_constant(Binary::Mul, number, gap.into());
+            let shift = i64::from(addresses[0] - origin) - least * i64::from(gap);
+            return self.exprs.with_constant(Binary::Add, scaled, shift);
+        }
+        let (lower, upper) = addresses.split_at(addresses.len() / 2);
+        let middle = least + lower.len() as i64;
+        let is_lower = self.exprs.with_constant(Binary::Lt, number, middle);
+        let (lower, upper) =
+            (self.distance(number, least, lower, origin), self.distance(number, middle, upper, origin));
+        self.exprs.choose(is_lower, lower, upper)
+    }
+}

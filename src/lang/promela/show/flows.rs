@@ -1,0 +1,78 @@
+//! The control-flow graphs that heuristics and charts use, and the names of their nodes.
+
+use crate::lang::promela::layout::GLOBALS;
+use crate::lang::promela::program::{Action, Edge, Field, Place, Program, Term};
+use crate::lang::promela::system::System;
+use crate::model::{ControlFlow, FlowEdge, FlowNode};
+use crate::source::Sources;
+use petgraph::graph::NodeIndex;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+/// A node is named by its label or else its line. Later ones of the same name in a proctype are numbered.
+pub fn node_names(program: &Program, sources: &Sources) -> Vec<Rc<str>> {
+    let mut names = vec![Rc::from("ended"); program.nodes.len()];
+    for proctype in &program.proctypes {
+        let mut nodes: Vec<_> = proctype.nodes.clone().collect();
+        nodes.sort_by_key(|&node| program.nodes[node].span.start);
+        let mut counts = FxHashMap::<Rc<str>, u32>::default();
+        for id in nodes {
+            let node = &program.nodes[id];
+            let name: Rc<str> = match &node.label {
+                Some(label) => label.clone(),
+                None if program.is_last(id) => "at its end".into(),
+                None => format!("line {}", sources.line(node.span)).into(),
+            };
+            let count = counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+            names[id] = if *count == 1 { name } else { format!("{name} ({count})").into() };
+        }
+    }
+    names
+}
+
+pub fn control_flows(system: &System) -> Vec<ControlFlow> {
+    let program = &system.program;
+    let flows = program.proctypes.iter().filter(|proctype| proctype.claim.is_none()).map(|proctype| {
+        let mut flow = ControlFlow { name: proctype.name.to_string(), ..ControlFlow::default() };
+        for node in proctype.nodes.clone() {
+            flow.graph
+                .add_node(FlowNode { name: system.names[node].to_string(), is_final: program.nodes[node].marks.end });
+        }
+        let index = |node: usize| NodeIndex::new(node - proctype.nodes.start);
+        for node in proctype.nodes.clone() {
+            for edge in program.nodes[node].edges.iter().map(|&edge| &program.edges[edge]).filter(|edge| edge.to != 0) {
+                flow.graph.add_edge(index(node), index(edge.to), flow_edge(program, edge));
+            }
+        }
+        flow
+    });
+    flows.collect()
+}
+
+fn flow_edge(program: &Program, edge: &Edge) -> FlowEdge {
+    let written: Vec<&Place> = match &edge.action {
+        Action::Assign(place, _) | Action::Run { result: Some(place), .. } => vec![place],
+        Action::Receive { receive, .. } => receive
+            .fields
+            .iter()
+            .filter_map(|it| if let Field::Store(place) = it { Some(place) } else { None })
+            .collect(),
+        _ => Vec::new(),
+    };
+    let slots = written.into_iter().flat_map(|place| {
+        let variable = &program.variables[place.variable];
+        match variable.cells.start + place.offset {
+            _ if variable.owner.is_some() => 0..0,
+            cell if place.indices.is_empty() => cell..cell + 1,
+            _ => variable.cells.clone(),
+        }
+    });
+    let may_block = match edge.action {
+        Action::Condition(Term::Number(value)) => value == 0,
+        Action::Condition(_) | Action::Else | Action::Send { .. } | Action::Receive { .. } => true,
+        _ => false,
+    };
+    let (asserts, writes) =
+        (matches!(edge.action, Action::Assert(_)), slots.map(|cell| GLOBALS + cell as u32).collect());
+    FlowEdge { span: edge.span, asserts, may_block, writes }
+}

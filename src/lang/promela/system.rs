@@ -1,0 +1,159 @@
+//! A program as a transition system.
+
+use super::layout::{COUNT, EVENT, Layout};
+use super::program::{Action, Kind, Marks, Node, NodeId, Program};
+use super::run::{self, Lister};
+use super::show;
+use super::syntax::ClaimKind;
+use super::table::Table;
+use crate::model::{
+    Blocked, ControlFlow, Location, ProcessId, Reduction, Slot, Step, StepStory, Stepper, TransitionSystem, Value,
+    slot_of,
+};
+use crate::source::{Diagnostic, Sources, Span};
+use petgraph::graph::NodeIndex;
+use rustc_hash::FxHashSet;
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+/// The tests of [`Atom::State`](crate::model::Atom::State).
+pub const VALID_END: u32 = 0;
+pub const ACCEPTING: u32 = 1;
+pub const PROGRESSING: u32 = 2;
+
+pub struct System {
+    pub program: Program,
+    pub layout: Layout,
+    pub sources: Sources,
+    /// By pid and kind. Each is compiled when such a process first exists.
+    tables: Vec<OnceCell<Box<Table>>>,
+    /// The `trace` or `notrace` claim, and the node of its closing brace.
+    pub events: Option<(ClaimKind, Table)>,
+    pub retired: NodeId,
+    /// Of each node, whether it offers a receive.
+    pub receives: Vec<bool>,
+    /// Of each edge, whether any stepper has run it so. A [`Step`] names only the first of an atomic sequence.
+    pub passed: Vec<Cell<bool>>,
+    pub failed: Vec<Cell<bool>>,
+    /// Of each node.
+    pub names: Vec<Rc<str>>,
+    flows: OnceCell<Vec<ControlFlow>>,
+}
+
+/// A process that exists in some state.
+#[derive(Clone, Copy)]
+pub struct Process<'a> {
+    pub pid: usize,
+    pub node: &'a Node,
+    pub table: &'a Table,
+}
+
+impl System {
+    pub fn new(mut program: Program, sources: &Sources) -> Result<System, Diagnostic> {
+        let layout = Layout::new(&program)?;
+        let watcher =
+            program.event_claim().map(|claim| (claim.claim, program.nodes[claim.nodes.start].kind, claim.span));
+        let retired = program.nodes.len();
+        if let Some((_, kind, span)) = watcher {
+            program.nodes.push(Node { kind, span, marks: Marks { end: true, ..Marks::default() }, ..Node::default() });
+        }
+        let is_receive = |&edge: &usize| matches!(program.edges[edge].action, Action::Receive { .. });
+        Ok(System {
+            tables: (0..layout.frames.len() * program.proctypes.len()).map(|_| OnceCell::new()).collect(),
+            events: watcher
+                .and_then(|(claim, kind, _)| Some((claim?, Table::new(&program, &layout, Some(kind), None)))),
+            retired,
+            receives: program.nodes.iter().map(|node| node.edges.iter().any(is_receive)).collect(),
+            passed: vec![Cell::new(false); program.edges.len()],
+            failed: vec![Cell::new(false); program.edges.len()],
+            names: show::node_names(&program, sources),
+            flows: OnceCell::new(),
+            sources: sources.clone(),
+            program,
+            layout,
+        })
+    }
+
+    #[inline]
+    pub fn table(&self, pid: usize, kind: Kind) -> &Table {
+        let compile = || Box::new(Table::new(&self.program, &self.layout, Some(kind), Some(pid)));
+        self.tables[kind * self.layout.frames.len() + pid].get_or_init(compile)
+    }
+
+    #[inline]
+    pub fn process(&self, pid: usize, state: &[Slot]) -> Option<Process<'_>> {
+        let place = slot_of(state, self.layout.frames.get(pid)?.place) as usize;
+        let node = self.program.nodes.get(place).filter(|_| place != 0)?;
+        Some(Process { pid, node, table: self.table(pid, node.kind) })
+    }
+
+    /// Each process, with the node that it is at.
+    pub fn places<'a>(&'a self, state: &'a [Slot]) -> impl Iterator<Item = (usize, NodeId)> + 'a {
+        let frames = self.layout.frames.iter().take(slot_of(state, COUNT) as usize);
+        frames.map(|frame| slot_of(state, frame.place) as NodeId).enumerate().filter(|(_, node)| *node != 0)
+    }
+}
+
+impl TransitionSystem for System {
+    fn stepper(self: Rc<Self>, _: Option<&Reduction>) -> Box<dyn Stepper> {
+        Box::new(Lister::new(self))
+    }
+
+    fn story(&self, from: &[Slot], step: Step, to: &[Slot]) -> StepStory {
+        show::story(self, from, step, to)
+    }
+
+    fn state_holds(&self, test: u32, state: &[Slot]) -> bool {
+        let watcher = Some(slot_of(state, EVENT) as NodeId).filter(|&node| node != 0);
+        let mut marks = self.places(state).map(|(_, node)| node).chain(watcher).map(|it| self.program.nodes[it].marks);
+        match test {
+            // SPIN asks nothing of a trace assertion once every process has gone.
+            VALID_END => slot_of(state, COUNT) == 0 || marks.all(|marks| marks.end),
+            ACCEPTING => marks.any(|marks| marks.accept),
+            _ => marks.any(|marks| marks.progress),
+        }
+    }
+
+    fn movers(&self, step: Step) -> [Option<ProcessId>; 2] {
+        run::movers(step)
+    }
+
+    fn process_name(&self, process: ProcessId, state: &[Slot]) -> String {
+        show::process_name(self, process.0 as usize, state)
+    }
+
+    fn complete_values(&self, state: &[Slot], values: &mut Vec<(String, Value)>) {
+        show::complete_values(self, state, values)
+    }
+
+    fn blocked(&self, state: &[Slot]) -> Vec<Blocked> {
+        show::blocked(self, state)
+    }
+
+    fn unreached(&self, taken: &[Step]) -> Vec<Span> {
+        let (program, any_fails) = (&self.program, taken.iter().any(|step| step.fails()));
+        let is_reached = |id: usize| self.passed[id].get() || any_fails && self.failed[id].get();
+        // One piece of text may stand for several statements, as in an inline.
+        let edges = || program.edges.iter().enumerate();
+        let mut seen: FxHashSet<Span> = edges().filter(|(id, _)| is_reached(*id)).map(|(_, edge)| edge.span).collect();
+        let written = edges().map(|(_, edge)| edge).filter(|edge| {
+            let is_implied = matches!(edge.action, Action::Exit) || edge.text.as_deref() == Some("");
+            !is_implied && program.proctypes[edge.kind].claim.is_none()
+        });
+        let mut spans: Vec<Span> = written.map(|edge| edge.span).filter(|span| seen.insert(*span)).collect();
+        spans.sort_by_key(|span| (span.file, span.start));
+        spans
+    }
+
+    fn control_flows(&self) -> &[ControlFlow] {
+        self.flows.get_or_init(|| show::control_flows(self))
+    }
+
+    fn locate(&self, state: &[Slot], out: &mut Vec<Location>) {
+        out.extend(self.places(state).map(|(pid, node)| {
+            let kind = self.program.nodes[node].kind;
+            let node = NodeIndex::new(node - self.program.proctypes[kind].nodes.start);
+            Location { process: ProcessId(pid as u32), flow: kind as u32, node }
+        }));
+    }
+}
