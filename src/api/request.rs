@@ -2,6 +2,7 @@
 
 use crate::budget::Budget;
 use crate::explore::{StoreKind, Strategy};
+use crate::repair::update::{EditKind, Ranking};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use tsify::Tsify;
@@ -58,10 +59,10 @@ pub struct Request {
     #[tsify(optional)]
     pub scope: Option<RepairScope>,
     #[tsify(optional)]
-    pub ranking: Option<RankingName>,
+    pub ranking: Option<Ranking>,
     /// The kinds of edit that an update may make.
     #[tsify(optional)]
-    pub edits: Option<Vec<EditName>>,
+    pub edits: Option<Vec<EditKind>>,
     #[serde(default)]
     pub allow_vacuous: bool,
     /// NuSMV's printed output for this model, whose counterexample is updated instead of ours.
@@ -81,29 +82,13 @@ pub enum FairnessSwitch {
     Weak,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "lowercase")]
 pub enum RepairScope {
     Local,
+    #[default]
     Whole,
     Source,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Tsify)]
-#[serde(rename_all = "lowercase")]
-pub enum RankingName {
-    Deepest,
-    Fewest,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Tsify)]
-#[serde(rename_all = "snake_case")]
-pub enum EditName {
-    Set,
-    RemoveEdge,
-    AddEdge,
-    RemoveState,
-    AddState,
 }
 
 impl Request {
@@ -112,11 +97,11 @@ impl Request {
         // A caller who allows much memory means the search to use it.
         let states = if self.max_megabytes.is_some() { f64::INFINITY } else { DEFAULT_STATES };
         let bytes = self.max_megabytes.unwrap_or(DEFAULT_MEGABYTES) * f64::from(1 << 20);
-        Budget::new(
-            self.max_seconds.unwrap_or(DEFAULT_SECONDS),
-            self.max_states.unwrap_or(states) as usize,
-            bytes as usize,
-        )
+        Budget::new(self.seconds(), self.max_states.unwrap_or(states) as usize, bytes as usize)
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.max_seconds.unwrap_or(DEFAULT_SECONDS)
     }
 
     pub fn seed(&self) -> u64 {

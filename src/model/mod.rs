@@ -14,7 +14,7 @@ mod trace;
 mod variable;
 
 pub use bytecode::Code;
-pub use expr::{Binary, ExprId, Exprs, FaultId, Node};
+pub use expr::{Binary, ExprId, Exprs, FaultId, Node, wrap};
 pub use flow::{ControlFlow, FlowEdge, FlowNode, Location};
 pub use state::{Slot, State, Write, slot_of};
 pub use step::{Blocked, Message, MessageKind, ProcessId, Step, StepStory, Successors};

@@ -1,17 +1,76 @@
 //! The repair topic: model updates, and with them the source patches that make the contract's report.
 
+mod diagnosis;
+mod diff;
+mod render;
 mod report;
+mod scopes;
+#[cfg(test)]
+mod tests;
 
-use super::{Answer, Session};
+use super::request::RepairScope;
+use super::{Answer, Session, patch, reply};
 use crate::budget::Budget;
+use crate::lang::Language;
+use crate::repair::update::{EditKind, Ranking};
+use report::{RepairReport, UpdateReport};
 use serde::Deserialize;
+
+/// The part of the time that updates may take when patches are sought too.
+const SHARE_BESIDE_PATCHES: f64 = 0.25;
 
 #[derive(Deserialize)]
 #[serde(tag = "ask", rename_all = "camelCase")]
 pub enum Ask {
     Report,
+    /// Replies with an [`UpdateReport`], and publishes one whenever it gets better.
+    Update(UpdateAsk),
 }
 
-pub async fn answer(_: &Session, _: Ask, _: &Budget) -> Answer {
-    Err("Not built yet.".into())
+/// What is left out is as in the request.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct UpdateAsk {
+    /// With a property, others that fail may go on failing.
+    property: Option<usize>,
+    scope: Option<RepairScope>,
+    ranking: Option<Ranking>,
+    edits: Option<Vec<EditKind>>,
+    allow_vacuous: Option<bool>,
+}
+
+pub async fn answer(session: &Session, ask: Ask, budget: &Budget) -> Answer {
+    match ask {
+        Ask::Report => reply(&report(session, budget).await),
+        Ask::Update(ask) => reply(&scopes::update(session, &ask, &|report| budget.publish(report), budget).await),
+    }
+}
+
+async fn report(session: &Session, budget: &Budget) -> RepairReport {
+    let scope = session.request.scope;
+    let is_patchable = matches!(session.language(), Some(Language::Smv | Language::Promela));
+    let wants_patches = scope.map_or(is_patchable, |scope| scope == RepairScope::Source);
+    let mut report = RepairReport::default();
+    let update = async |share: f64| {
+        let budget = budget.narrowed(budget.seconds_left() * share, usize::MAX);
+        scopes::update(session, &UpdateAsk::default(), &|_| {}, &budget).await
+    };
+    if !wants_patches {
+        return RepairReport { update: update(1.0).await, ..report };
+    }
+    report.update = match scope {
+        None => update(SHARE_BESIDE_PATCHES).await,
+        Some(_) => UpdateReport { diagnostics: diagnosis::diagnostics(session), ..UpdateReport::default() },
+    };
+    let has_error = report.update.diagnostics.iter().any(|found| found.severity == crate::source::Severity::Error);
+    if !has_error && (report.update.needed || !report.update.complete) {
+        let found = patch::find(session, budget).await;
+        if !found.needed && !report.update.needed {
+            // Either nothing is wrong or the model has a fault, and the report must say which.
+            report.update = update(1.0).await;
+        }
+        report.update.needed |= found.needed;
+        (report.patches, report.tried) = (found.patches, Some(found.tried));
+    }
+    report
 }

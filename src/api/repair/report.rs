@@ -24,6 +24,8 @@ pub struct UpdateReport {
     pub diagnostics: Vec<DiagnosticView>,
     /// Whether anything was seen to be wrong.
     pub needed: bool,
+    /// Whether every verdict was known when the first check ended.
+    pub complete: bool,
     /// Those of the whole model come first. Within a scope, the best is first.
     pub updates: Vec<UpdateView>,
     /// Updates that rank before the best of their scope, but are hollow or break a constraint. Best first.
@@ -62,7 +64,7 @@ pub enum UpdateEnding {
     NotFinished,
 }
 
-#[derive(Clone, Serialize, Tsify)]
+#[derive(Clone, Default, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct UpdateView {
     pub scope: RepairScope,

@@ -42,6 +42,12 @@ impl Structure {
         slot_of(state, 0) as usize
     }
 
+    /// Every state as the model has it, the unreachable ones too.
+    pub fn listed(&self) -> Vec<crate::model::State> {
+        let state = |number| crate::model::State::after(&[], &self.writes(None, number).collect::<Vec<_>>());
+        (0..self.states.len()).map(state).collect()
+    }
+
     /// The writes that turn `from`, or the all-zero state, into `to`.
     fn writes(&self, from: Option<usize>, to: usize) -> impl Iterator<Item = Write> {
         let set = |state: usize, value| {

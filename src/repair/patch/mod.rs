@@ -3,7 +3,6 @@
 //! and the rest are checked and held to the rules against hollow fixes.
 
 mod behaviour;
-mod conditions;
 mod judge;
 mod locate;
 mod propose;

@@ -1,11 +1,11 @@
 //! A text that is to be patched, with what checking it found: the user's own, or one that a first edit made.
 
-use super::conditions::{Condition, conditions};
 use crate::budget::Budget;
 use crate::check::{Evidence, Options, Outcome, Verdict, check};
 use crate::logic::Problem;
 use crate::model::Endings;
 use crate::model::outline::Outline;
+use crate::repair::conditions::{Condition, conditions};
 use crate::source::Sources;
 
 /// A fault can make a model endless, so no more than this is explored to learn what it reaches.
