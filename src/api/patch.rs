@@ -110,12 +110,11 @@ async fn search(
 
 /// The editable parts of a text in the session's language. Other languages than these two have none.
 pub fn outline(session: &Session, sources: &Sources) -> Outline {
-    let found = match session.language() {
-        Some(Language::Smv) => Some(lang::smv::sites::outline(sources)),
-        Some(Language::Promela) => None,
-        _ => None,
-    };
-    found.unwrap_or_else(|| Outline::new(Dialect::Smv))
+    match session.language() {
+        Some(Language::Smv) => lang::smv::sites::outline(sources),
+        Some(Language::Promela) => lang::promela::sites::outline(sources),
+        _ => Outline::new(Dialect::Smv),
+    }
 }
 
 /// Each locked line with the line ends around it, so that nothing can be put at either of its ends.

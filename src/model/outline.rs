@@ -8,6 +8,8 @@ pub struct Outline {
     pub bodies: Vec<Body>,
     /// The members of each enumerated type.
     pub enums: Vec<Vec<String>>,
+    /// Macros that stand for a number.
+    pub numerals: Vec<String>,
     /// Names that stand for each other, such as a parameter and its argument.
     pub aliases: Vec<(String, String)>,
     /// Text that no patch may touch: properties, assertions and fairness, and what only they use.
@@ -19,8 +21,8 @@ pub struct Outline {
 
 impl Outline {
     pub fn new(dialect: Dialect) -> Outline {
-        let (protected, assertions, initial) = Default::default();
-        Outline { dialect, bodies: Vec::new(), enums: Vec::new(), aliases: Vec::new(), protected, assertions, initial }
+        let (bodies, enums, numerals, aliases, protected, assertions, initial) = Default::default();
+        Outline { dialect, bodies, enums, numerals, aliases, protected, assertions, initial }
     }
 
     /// The sort with these members. Equal lists are one sort.
@@ -129,6 +131,8 @@ pub enum Shape {
     Conditional,
     /// It has the sort of its one operand, as `next(x)` does.
     Same,
+    /// Text that is not an expression by itself, such as a part of a macro's expansion.
+    Opaque,
     Other,
 }
 

@@ -10,10 +10,11 @@ mod properties;
 mod resolve;
 mod run;
 mod show;
-pub mod syntax;
+pub mod sites;
+mod syntax;
 mod system;
 mod table;
-pub mod text;
+mod text;
 
 use super::{Loaded, Settings};
 use crate::logic::{Fairness, Problem};

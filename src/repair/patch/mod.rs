@@ -72,3 +72,10 @@ pub struct Patch {
     idle: usize,
     likelihood: f32,
 }
+
+impl Patch {
+    /// Whether something can no longer be reached, or nearly all states are gone.
+    fn is_drastic(&self) -> bool {
+        !self.lost.is_empty() || self.behaviour.exact && self.behaviour.states * 50 < self.behaviour.states_before
+    }
+}

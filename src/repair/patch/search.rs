@@ -119,8 +119,10 @@ impl Searcher<'_> {
             });
             self.budget.pause().await?;
             self.attempt(entry).await?;
-            if enough.is_infinite() && !self.found.patches.is_empty() {
-                enough = self.work * 1.3 + self.task.patience * 1e6;
+            if let Some(best) = self.found.patches.first() {
+                // A patch that costs the model much is worth a longer look for a better one.
+                let patience = self.task.patience * if best.is_drastic() { 8.0 } else { 1.0 };
+                enough = enough.min(self.work * 1.3 + patience * 1e6);
             }
             if self.work > enough {
                 break;
@@ -247,7 +249,8 @@ fn fingerprint(sources: &Sources) -> u64 {
 /// A patch that behaves just as a better one does is no real alternative, so it goes after those that are.
 fn rank(patches: &mut Vec<Patch>) {
     let key = |patch: &Patch| {
-        (patch.lost.len(), patch.size, patch.idle, -(patch.likelihood * 2.0) as i32, patch.behaviour.moves_lost)
+        let likelihood = -(patch.likelihood * 2.0) as i32;
+        (patch.is_drastic(), patch.lost.len(), patch.size, patch.idle, likelihood, patch.behaviour.moves_lost)
     };
     patches.sort_by_key(key);
     let mut sizes = FxHashSet::default();

@@ -13,7 +13,8 @@ impl Proposer<'_> {
 
     /// What goes between the text at `span` and a new neighbour: a new line if it has one of its own.
     pub(super) fn gap(&self, span: Span) -> String {
-        let newline = if self.sources.text(span.file).contains("\r\n") { "\r\n" } else { "\n" };
+        let first_line = self.sources.text(span.file).split_inclusive('\n').next().unwrap_or_default();
+        let newline = if first_line.ends_with("\r\n") { "\r\n" } else { "\n" };
         self.indentation(span).map_or(" ".into(), |indentation| format!("{newline}{indentation}"))
     }
 

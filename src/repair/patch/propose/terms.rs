@@ -78,6 +78,9 @@ impl Proposer<'_> {
 
     fn alter_name(&mut self, term: &Term, name: &str, used: Use<'_>, is_truth: bool) {
         let words = self.words;
+        if self.outline.numerals.iter().any(|numeral| numeral == name) {
+            return self.alter_numeral(term.span, name);
+        }
         let Some((_, sort)) = words.variable(term) else {
             // A symbol. Its peer's own type is the best guide, since several types may share it.
             let peer = if let Use::Assigned(peer) | Use::Compared(peer) = used { words.variable(peer) } else { None };
@@ -108,6 +111,15 @@ impl Proposer<'_> {
             for text in [format!("{written} + 1"), format!("{written} - 1"), format!("1 - {written}")] {
                 self.replace(Kind::Offset, 0.15, term.span, &text);
             }
+        }
+    }
+
+    fn alter_numeral(&mut self, span: Span, name: &str) {
+        let others = &self.outline.numerals;
+        let likelihood = (2.5 / others.len() as f32).clamp(0.3, 0.8);
+        others.iter().for_each(|other| self.replace(Kind::Constant, likelihood, span, other));
+        for sign in ['+', '-'] {
+            self.replace(Kind::Offset, 0.3, span, &format!("{name} {sign} 1"));
         }
     }
 
