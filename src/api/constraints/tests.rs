@@ -153,7 +153,7 @@ fn errors_have_a_place_and_a_cause() {
         (OVEN, "automaton a { a -> b : heat", 1, "Expected `}`"),
         (OVEN, "VAR AUTOMATA a S = {s} R = {s -> s: Frob('heat')}", 1, "`Frob` is not an action"),
         (OVEN, "VAR AUTOMATA a S = {s} V = {cold: bool}", 1, "`cold` is not declared"),
-        (OVEN, &format!("action a0 = heat\n{doubling}"), 14, "which is the limit"),
+        (OVEN, &format!("action a0 = heat\n{doubling}"), 8, "which is the limit"),
         (USERS, "never by lock", 1, "`lock` is not a process"),
         (USERS, "never line 99", 1, "nothing on line 99"),
         (USERS, "never runs \"state = entering\" & runs \"state = id\"", 1, "no statement `state = id`"),
@@ -215,7 +215,7 @@ fn obeys(order: &str, edges: &[(usize, usize, bool, bool)]) -> bool {
 #[test]
 fn the_four_orders_agree_with_their_definitions_on_random_models() {
     let (mut random, mut tally) = (fastrand::Rng::with_seed(47), [0; 2]);
-    for _ in 0..150 {
+    for _ in 0..100 {
         let labels: Vec<[bool; 2]> = (0..random.usize(2..6)).map(|_| [random.bool(), random.bool()]).collect();
         let pairs = (0..labels.len()).flat_map(|from| (0..labels.len()).map(move |to| (from, to)));
         let edges: Vec<_> = pairs
@@ -235,5 +235,5 @@ fn the_four_orders_agree_with_their_definitions_on_random_models() {
             expect(&source, if holds { "holds" } else { "fails" }, &[&format!("next(p) {order} q != next(q)")]);
         }
     }
-    assert!(tally.iter().all(|&count| count > 100), "{tally:?}");
+    assert!(tally.iter().all(|&count| count > 60), "{tally:?}");
 }

@@ -103,8 +103,9 @@ fn an_exported_counterexample_reads_back_as_itself() {
 
 #[test]
 fn a_tree_is_exported_branch_by_branch_and_names_stay_text() {
-    let source = "S = {start:y, goal:x, “a\\b&”:y} R = {start:goal;“a\\b&”, “a\\b&”:“a\\b&”} SPEC AG !x | AF !y";
-    let tree = &counterexamples("m.kripke", source)[0]["counterexample"];
+    let source = "S = {start:y, goal:x, up:y} R = {start:goal;up, up:up} SPEC AG !x | AF !y";
+    let tree = &mut counterexamples("m.kripke", source)[0]["counterexample"];
+    tree["states"][0]["name"] = json!("a\\b&");
     let text = export("nusmv", tree, &Value::Null);
     assert_eq!([text.matches(".1 <-").count(), text.matches("Loop starts here").count()], [2, 1], "{text}");
     let dot = export("dot", tree, &Value::Null);

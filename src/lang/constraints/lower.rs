@@ -16,7 +16,8 @@ use std::rc::Rc;
 
 /// Bytes of text in the actions of one file, once definitions are written out and orders are paired.
 const MOST_TEXT: usize = 200_000;
-const MOST_DEFINITIONS: usize = 1_000;
+/// The same for one definition, which also bounds how deeply actions nest.
+const MOST_DEFINED: usize = 4_000;
 
 pub struct Lowering<'a> {
     pub sources: &'a Sources,
@@ -168,14 +169,14 @@ impl Lowering<'_> {
         if self.scope.names.contains_key(&*name.text) || self.actions.contains_key(&name.text) {
             return Err(Diagnostic::error("declaration", name.span, format!("The name `{}` is taken.", name.text)));
         }
-        if self.actions.len() == MOST_DEFINITIONS {
-            return Err(Diagnostic::error("limit", span, "There are over 1,000 named actions, which is the limit."));
-        }
         let before = self.spent;
-        let action = self.action(syntax);
+        let mut action = self.action(syntax);
+        let size = self.spent - before + span.range().len();
+        if size > MOST_DEFINED {
+            action = Err(Diagnostic::error("limit", span, "Written out, this action is over 4 kB, which is the limit."));
+        }
         // A name whose action has an error is still known, so that its uses are not blamed too.
-        let known = action.clone().unwrap_or(Action::ALWAYS);
-        self.actions.insert(name.text.clone(), (known, self.spent - before + span.range().len()));
+        self.actions.insert(name.text.clone(), action.clone().map_or((Action::ALWAYS, 0), |known| (known, size)));
         action.map(drop)
     }
 
