@@ -86,7 +86,8 @@ export const LANGUAGES: Language[] = [
     name: "Constraints",
     extensions: ["constraints"],
     ...SHARED,
-    keywords: words("keep freeze automaton next preceded exclusive followed by"),
+    keywords: words(`keep never always freeze where action automaton final violation else next precedes preceded
+      excludes exclusive followed by line label runs VAR ACT AUTOMATA`),
     sign: /$^x/,
   },
 ];

@@ -66,7 +66,8 @@ function drawText(painter: Painter<unknown>, node: GraphNode, box: Box) {
   const common = { colour, opacity, maxWidth: Math.min(WIDEST + 1, box.width - 4) };
   if (label) painter.text(label, x, top + 8.5, { ...LABEL, ...common });
   for (const [row, line] of lines.entries()) {
-    painter.text(line, x, top + (label ? 17 : 0) + (row + 0.5) * LINE_HEIGHT, { ...LINE, ...common });
+    const style = { ...LINE, ...common, colour: node.lineColours?.[row] ?? colour };
+    painter.text(line, x, top + (label ? 17 : 0) + (row + 0.5) * LINE_HEIGHT, style);
   }
   if (caption)
     painter.text(caption, x, box.y + box.height + 11, { ...LINE, opacity, halo: true, maxWidth: WIDEST + 1 });

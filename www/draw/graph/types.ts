@@ -11,6 +11,8 @@ export interface GraphNode extends Style {
   label?: string;
   /** Smaller lines under it. */
   lines?: readonly string[];
+  /** Colours for some of those lines, by position. */
+  lineColours?: readonly (Colour | undefined)[];
   /** Text under the shape, as for a place of a net. */
   caption?: string;
   shape?: "round" | "box" | "ellipse" | "circle" | "diamond";
