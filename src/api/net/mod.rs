@@ -52,8 +52,6 @@ pub struct NetArc {
     #[tsify(type = "\"in\" | \"out\" | \"read\" | \"inhibitor\" | \"reset\"")]
     pub kind: ArcKind,
     pub label: String,
-    #[tsify(type = "[number, number][]")]
-    pub bends: Vec<Point>,
 }
 
 #[derive(Serialize, Tsify)]
@@ -148,7 +146,6 @@ fn structure(net: &Net, session: &Session) -> NetStructure {
         transition: arc.transition,
         kind: arc.kind,
         label: arc.label.clone(),
-        bends: arc.bends.clone(),
     });
     NetStructure { places: places.collect(), transitions: transitions.collect(), arcs: arcs.collect() }
 }

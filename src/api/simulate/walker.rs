@@ -135,8 +135,8 @@ impl<'a> Walker<'a> {
             if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
         .await?;
-        // A reduced search joins steps, so its counterexample may leap to a state that is no plain successor.
-        Ok(found.or(wanted.filter(|_| self.net.is_none()).map(|state| Move {
+        // A run may start at any state, and a reduced search may leap to one that is no plain successor.
+        Ok(found.or(wanted.filter(|_| self.timed().is_none()).map(|state| Move {
             choice: None,
             step: Step::default(),
             state,

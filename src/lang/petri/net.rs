@@ -67,8 +67,6 @@ pub struct Arc {
     pub transition: usize,
     pub kind: ArcKind,
     pub label: String,
-    /// From the arc's source to its target.
-    pub bends: Vec<Point>,
 }
 
 /// A transition with a value for each of its variables. Each list names a slot at most once, apart from `gives`.

@@ -105,8 +105,8 @@ impl<'a> Reader<'a> {
                 return Err(Diagnostic::error("duplicate-name", span, format!("The id `{id}` is used twice.")));
             }
         }
-        for &(node, shift) in elements.iter().filter(|(node, _)| tag(*node) == "arc") {
-            self.arc(node, shift)?;
+        for &(node, _) in elements.iter().filter(|(node, _)| tag(*node) == "arc") {
+            self.arc(node)?;
         }
         for firing in &mut self.net.firings {
             firing.merge_arcs();
@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn arc(&mut self, node: Node<'a, 'a>, shift: f64) -> Result<(), Diagnostic> {
+    fn arc(&mut self, node: Node<'a, 'a>) -> Result<(), Diagnostic> {
         let (place, transition, plain) = match (self.end(node, "source")?, self.end(node, "target")?) {
             (Target::Place(place), Target::Transition(transition)) => (place, transition, ArcKind::In),
             (Target::Transition(transition), Target::Place(place)) => (place, transition, ArcKind::Out),
@@ -146,8 +146,7 @@ impl<'a> Reader<'a> {
         }
         self.net.firings[transition].connect(kind, place as u32, weight, (0, 0));
         let label = if weight > 1 { weight.to_string() } else { String::new() };
-        let bends = if kind == plain { points(node, shift).collect() } else { Vec::new() };
-        self.net.arcs.push(Arc { place, transition, kind, label, bends });
+        self.net.arcs.push(Arc { place, transition, kind, label });
         Ok(())
     }
 

@@ -91,8 +91,9 @@ impl NetSystem {
     /// Tokens that pass between actors, or between transitions. An actor's own token is not a message.
     fn messages(&self, firing: &Firing) -> Vec<Message> {
         let process = firing.actor.as_deref().unwrap_or(&self.net.transitions[firing.transition].name);
-        let taken = firing.takes.iter().map(|&(slot, count)| (MessageKind::Receive, slot, count));
-        let given = firing.gives.iter().map(|gift| (MessageKind::Send, gift.slot, gift.count));
+        let taken = firing.needs().map(|(slot, count)| (MessageKind::Receive, slot, count));
+        let given = firing.gives.iter().map(|gift| (gift.slot, gift.count)).chain(firing.reads.iter().copied());
+        let given = given.map(|(slot, count)| (MessageKind::Send, slot, count));
         let message = |(kind, slot, count)| {
             let (place, token) = self.net.slot(slot);
             let is_own = token.actor.as_ref().is_some_and(|(actor, _)| firing.actor.as_ref() == Some(actor));

@@ -191,7 +191,7 @@ impl Unfolding<'_> {
                 return Err(Diagnostic::error("type", arc.place.span, message));
             }
             let label = self.sources.quote(arc.inscription);
-            self.net.arcs.push(Arc { place: *place, transition, kind: arc.kind, label, bends: Vec::new() });
+            self.net.arcs.push(Arc { place: *place, transition, kind: arc.kind, label });
             terms.extend(&arc.tokens);
             terms.extend(arc.delay.iter().flat_map(|(least, most)| [least].into_iter().chain(most)));
         }
