@@ -17,7 +17,6 @@ mod xml;
 
 pub use clock::NetClock;
 pub use net::{ArcKind, Net, Point};
-pub use query::lex_span;
 
 use super::{Language, Loaded, Settings, notation};
 use crate::source::lex::lex;

@@ -63,7 +63,7 @@ pub fn ask(mut model: Model, spans: &[Span], sources: &Sources) -> Result<Loaded
     let (mut lines, mut errors, mut progress, mut defined) = (Vec::new(), Vec::new(), None, Vec::new());
     let mut scope = Scope::new(&mut model, sources);
     let mut read = |span: Span| -> Result<(), Diagnostic> {
-        for query in parse_all(&lex_span(sources, span)?, queries)? {
+        for query in parse_all(&notation::lex_span(sources, span)?, queries)? {
             match query {
                 Query::Specification(line) => lines.push(line),
                 Query::Progress(measure) if progress.is_some() => {
@@ -94,13 +94,4 @@ pub fn ask(mut model: Model, spans: &[Span], sources: &Sources) -> Result<Loaded
     let (text, goal) = ("no dead marking".into(), Goal::NoDeadlock { valid_end: None });
     problem.properties.insert(0, Property { kind: "deadlock", name: None, text, span: Span::default(), goal });
     Ok(Loaded { progress, ..Loaded::new(problem, Vec::new()) })
-}
-
-/// The tokens of a span's text, with their places in its file.
-pub fn lex_span(sources: &Sources, span: Span) -> Result<Vec<Token>, Diagnostic> {
-    let shifted = |part: Span| Span { start: part.start + span.start, end: part.end + span.start, ..part };
-    match crate::source::lex::lex(sources.slice(span), span.file, &notation::LEXICON) {
-        Ok(tokens) => Ok(tokens.into_iter().map(|token| Token { span: shifted(token.span), ..token }).collect()),
-        Err(error) => Err(Diagnostic { span: shifted(error.span), ..error }),
-    }
 }

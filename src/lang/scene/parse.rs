@@ -1,7 +1,6 @@
 //! The lines of a scene. Each is a word, its numbers, and settings such as `fill=red if {hot}`.
 
-use crate::lang::notation::{Syntax, expression, parse_span};
-use crate::lang::petri::lex_span;
+use crate::lang::notation::{Syntax, expression, lex_span, parse_span};
 use crate::source::lex::{Kind as TokenKind, Token};
 use crate::source::parse::{Parsed, Tokens, natural, parse_all, token, word};
 use crate::source::{Diagnostic, FileId, Sources, Span, did_you_mean};

@@ -1,9 +1,67 @@
-// The Scene view.
-import { empty } from "../../ui/controls";
+// The model's own picture of the state at the cursor, for people who do not know its language.
+import type { ScenePicture } from "#wasm";
+import { button, iconButton, note } from "../../ui/controls";
+import { fill, h } from "../../ui/dom";
+import { Heading } from "../trace/heading";
+import { Transport } from "../trace/transport";
+import { moveWords, nodeWords } from "../trace/words";
 import type { ViewDefinition } from "../view";
+import styles from "./scene.css";
+import { Stage } from "./stage";
 
 export const scene: ViewDefinition = {
   title: "Scene",
-  applies: () => false,
-  create: () => ({ element: empty("Scene"), update() {} }),
+  styles,
+  applies: (model) => /^[\s\-/*(<!#%]{0,200}@scene\b/m.test(model.request.source),
+  create(context) {
+    const transport = new Transport(context);
+    const { run } = transport;
+    const heading = new Heading(context, run);
+    let shown: unknown;
+    let drawn: unknown;
+    function tell(choice: number) {
+      const frame = run.node?.options?.enabled[choice];
+      return frame ? moveWords(frame, run.node?.frame.state) : "Take this step";
+    }
+    // A choice means something only in the state that it was drawn for.
+    const stage = new Stage((choice) => drawn === run.node && run.choose(choice), tell);
+    const [title, caption] = [h("h2"), h("p", { class: "muted", role: "status" })];
+    const notice = h("div", { class: "trace-heading" });
+    const leave = iconButton("cross", "End the presentation (Esc)", () => dialog.close());
+    const screen = h("div", { class: "column grow scene-screen" }, h("header", {}, title, caption, leave), stage.surface.element);
+    const home = h("div", { class: "column grow" }, screen);
+    const dialog = h("dialog", { class: "scene-show", "aria-label": "Presentation", onclose: () => home.append(screen) });
+    function present() {
+      dialog.append(screen);
+      dialog.showModal();
+      screen.querySelector<HTMLElement>(".surface-port")?.focus();
+    }
+    transport.add(button("Present", present, { icon: "fit", kind: "quiet" }));
+
+    async function render() {
+      transport.render();
+      heading.render();
+      const { node } = run;
+      if (!node || node === shown) return;
+      shown = node;
+      const picture = await context.ask<ScenePicture>({ topic: "scene", ask: "picture", state: node.frame.state.key });
+      if (!picture || node !== shown) return;
+      const { error } = picture;
+      fill(notice, error && note("fails", `The scene, line ${error.line}: ${error.message}`, button("Show", () => context.editor.reveal(error))));
+      context.editor.mark(error ? [{ span: error, tone: "fails" }] : []);
+      if (error) return;
+      drawn = node;
+      fill(title, picture.title);
+      fill(caption, node.parent && nodeWords(node), node.options?.enabled.length === 0 && " · nothing more can happen");
+      stage.show(picture, transport.isPlaying ? transport.pace : Infinity);
+    }
+    return {
+      element: transport.around("scene", heading.element, notice, home, dialog),
+      update: () => run.follow(context, render),
+      hide() {
+        transport.stop();
+        dialog.close();
+      },
+    };
+  },
 };

@@ -1,0 +1,251 @@
+// The simulator's run and its cursor, which the Steps, Charts, Scene and Net views share.
+import type { EvidenceView, SimulatorFrame, SimulatorOptions, SimulatorTurn, StepView } from "#wasm";
+import type { Context, Cursor, Model } from "../view";
+import { type Bookmark, bookmarkOf, MOST_STEPS, readBookmark } from "./bookmark";
+import { addNode, type Branch, isLoop, type Loop, pathThrough, placeOf, plant, type RunNode, turnTo, wayBy } from "./tree";
+
+/** Steps asked for at a time, so that a long run shows as it grows. */
+const BATCH = 1000;
+
+export class Run {
+  /** The way on show. It is a new array whenever it changes. */
+  path: readonly RunNode[] = [];
+  at = 0;
+  seed = 1;
+  /** The counterexample that the run was opened from, and its nodes. */
+  evidence?: EvidenceView;
+  private planted: RunNode[] = [];
+  /** Whether the user has added steps. Such a run outlives an edit. */
+  isOwn = false;
+  /** Why there is no first state, once that is known. */
+  trouble?: string;
+  private seen: { model?: Model; evidence?: EvidenceView; cursor?: Cursor; hasReport?: boolean } = {};
+  private queue: Promise<unknown> = Promise.resolve();
+  /** Counts the times that the run was replaced, so that late replies can be dropped. */
+  private era = 0;
+  private onChange = () => {};
+
+  private constructor(private context: Context) {
+    context.saveInLink("run", () => bookmarkOf(this));
+  }
+
+  static of(context: Context): Run {
+    return context.shared("run", () => new Run(context));
+  }
+
+  get node(): RunNode | undefined {
+    return this.path[this.at];
+  }
+
+  /** The loop that the way on show ends in. */
+  get loop(): Loop | undefined {
+    const way = this.path.at(-1)?.next;
+    return way && isLoop(way) ? way : undefined;
+  }
+
+  /** The view in sight calls this on each update, and from then on hears of every change. */
+  follow(context: Context, onChange: () => void): Promise<unknown> {
+    Object.assign(this, { context, onChange });
+    const { model, evidence, cursor, report } = context;
+    const before = this.seen;
+    const isNewModel = model !== before.model;
+    const hadReport = !isNewModel && before.hasReport;
+    this.seen = { model, evidence, cursor, hasReport: hadReport || report !== undefined };
+    const link = isNewModel ? readBookmark(context.takeFromLink("run")) : undefined;
+    if (link?.turns) this.replay(link);
+    else if (isNewModel && this.isOwn) this.replay({ seed: this.seed, at: this.at, turns: this.path.map(turnTo) });
+    // The counterexample that comes with an edit's first report does not push the user's own run aside.
+    else if (evidence && (isNewModel || (evidence !== before.evidence && (hadReport || !this.isOwn)))) this.open(evidence);
+    else if (isNewModel || (!evidence && this.evidence && !this.isOwn)) this.restart();
+    if (link && !link.turns) this.linkedNode = link.at;
+    if (this.linkedNode !== undefined && this.planted.length > 0) {
+      const node = this.planted[this.linkedNode];
+      this.linkedNode = undefined;
+      if (node) this.enqueue(() => this.show(node));
+    } else if (cursor && cursor !== before.cursor) this.enqueue(() => this.seek(cursor));
+    onChange();
+    return this.queue;
+  }
+
+  /** A place in the counterexample that a link named, until that arrives. */
+  private linkedNode?: number;
+
+  open(evidence: EvidenceView) {
+    this.replace(false, () => {
+      [this.evidence, this.planted] = [evidence, plant(evidence)];
+      return this.planted[0] ? this.show(this.planted[0]) : this.begin([{ choice: 0 }]);
+    });
+  }
+
+  /** A new run from an initial state. */
+  restart(choice = 0, isOwn = false) {
+    return this.replace(isOwn, () => this.begin([{ choice }]));
+  }
+
+  replay({ seed, at, turns = [] }: Bookmark) {
+    this.seed = seed;
+    return this.replace(true, () => this.begin(turns, at));
+  }
+
+  go(index: number) {
+    return this.enqueue(() => this.moveTo(index));
+  }
+
+  back() {
+    return this.enqueue(() => this.moveTo(this.at - 1));
+  }
+
+  /** The next step on show or, at the end, a random one. Resolves to whether there was any. */
+  forward() {
+    return this.enqueue(async () => {
+      const way = this.node?.next;
+      if (way) await this.pass(way);
+      return way !== undefined || (await this.wander(1));
+    });
+  }
+
+  /** Takes the enabled step with this number. */
+  choose(choice: number) {
+    return this.enqueue(async () => {
+      const { node } = this;
+      const listed = node?.options?.enabled[choice];
+      const frame = listed ?? (await this.ask<SimulatorFrame[]>("follow", node, { path: [{ choice }] }))?.[0];
+      if (node && frame) await this.pass(wayBy(node, frame) ?? this.grow(node, [frame]));
+    });
+  }
+
+  /** Goes on from the cursor at random. Unless `movesOn`, the cursor stays where it was. */
+  random(steps: number, movesOn = true) {
+    return this.enqueue(async () => {
+      const { at } = this;
+      if ((await this.wander(steps)) && !movesOn) await this.moveTo(at);
+    });
+  }
+
+  /** A whole random run, in which the initial state is drawn too. */
+  randomRun(seed: number, steps: number) {
+    this.seed = seed;
+    return this.replace(true, async () => {
+      const [first] = (await this.ask<SimulatorFrame[]>("random", undefined, { steps: 1 })) ?? [];
+      if (first) await this.show(addNode(undefined, first));
+      await this.wander(steps);
+    });
+  }
+
+  /** Shows another branch, at its first step that differs. */
+  select({ last, loop }: Branch) {
+    return this.enqueue(() => {
+      last.next = loop;
+      const path = pathThrough(last);
+      return this.show(path.find((node, depth) => node !== this.path[depth]) ?? last);
+    });
+  }
+
+  initialStates() {
+    return this.context.ask<SimulatorOptions>({ topic: "simulate", ask: "options", seed: this.seed });
+  }
+
+  /** Commands wait for one another, so that quick keys each start from where the last one ended. */
+  private enqueue<Result>(work: () => Result | Promise<Result>): Promise<Result | undefined> {
+    const { era } = this;
+    const done = this.queue.then(() => (era === this.era ? work() : undefined));
+    this.queue = done.catch(() => {});
+    return done;
+  }
+
+  private replace(isOwn: boolean, work: () => Promise<unknown>) {
+    this.era += 1;
+    Object.assign(this, { path: [], at: 0, isOwn, evidence: undefined, planted: [], trouble: undefined });
+    this.queue = Promise.resolve();
+    return this.enqueue(work);
+  }
+
+  /** Never settles if the run was replaced meanwhile, which ends the work that asked. */
+  private async ask<Reply>(ask: string, from: RunNode | undefined, rest = {}): Promise<Reply | undefined> {
+    const { era, seed } = this;
+    const reply = await this.context.ask<Reply>({ topic: "simulate", ask, seed, from: placeOf(from), ...rest });
+    return era === this.era ? reply : new Promise(() => {});
+  }
+
+  private async begin(turns: readonly SimulatorTurn[], at = 0): Promise<void> {
+    const [first, ...rest] = (await this.ask<SimulatorFrame[]>("follow", undefined, { path: turns })) ?? [];
+    if (first) {
+      const root = addNode(undefined, first);
+      if (rest.length > 0) this.grow(root, rest);
+      return this.show(pathThrough(root)[Math.min(at, rest.length)]);
+    }
+    if (turns[0]?.choice !== 0) return this.begin([{ choice: 0 }]);
+    const options = await this.ask<SimulatorOptions>("options", undefined);
+    this.trouble = options?.fault?.message ?? (options ? "The model has no initial state." : "The model did not answer.");
+    this.onChange();
+  }
+
+  private grow(from: RunNode, frames: readonly SimulatorFrame[]): RunNode {
+    this.isOwn = true;
+    return frames.reduce((node, frame) => {
+      const known = wayBy(node, frame);
+      const next = known && !isLoop(known) ? known : addNode(node, frame);
+      node.next = next;
+      return next;
+    }, from);
+  }
+
+  private async wander(steps: number): Promise<boolean> {
+    const start = this.node;
+    const goal = Math.min(this.at + steps, MOST_STEPS);
+    if (this.at >= MOST_STEPS) this.context.notify(`A run may have ${MOST_STEPS.toLocaleString("en")} steps.`);
+    for (let node = start; node && node.depth < goal; node = this.node) {
+      const wanted = Math.min(BATCH, goal - node.depth);
+      const frames = (await this.ask<SimulatorFrame[]>("random", node, { steps: wanted })) ?? [];
+      if (frames.length > 0) await this.show(this.grow(node, frames));
+      if (frames.length < wanted || frames.at(-1)?.step?.failure) break;
+    }
+    return this.node !== start;
+  }
+
+  private moveTo(index: number) {
+    const node = this.path[Math.min(index, this.path.length - 1)];
+    return node && this.show(node);
+  }
+
+  private pass(way: RunNode | Loop) {
+    if (!isLoop(way)) return this.show(way);
+    if (this.node) this.node.next = way;
+    return this.show(way.to, way.step);
+  }
+
+  /** Goes to a state that was chosen in another view. One that is not near the run starts a run of its own. */
+  private async seek({ state, node }: Cursor) {
+    const isIt = (other?: RunNode) => other?.frame.state.key === state.key;
+    const known = [node === undefined ? undefined : this.planted[node], this.node].find(isIt) ?? this.path.find(isIt);
+    if (known) return this.show(known);
+    const frame = this.node?.options?.enabled.find((option) => option.state.key === state.key);
+    if (frame && this.node) return this.show(this.grow(this.node, [frame]));
+    this.replace(false, () => this.begin([{ state: state.key }]));
+  }
+
+  private async show(node: RunNode, step: StepView | undefined = node.frame.step) {
+    const path = pathThrough(node);
+    const isSame = path.length === this.path.length && path.at(-1) === this.path.at(-1);
+    const bare = path.filter((one) => one.isBare);
+    if (bare.length > 0) await this.complete(bare);
+    node.options ??= await this.ask<SimulatorOptions>("options", node);
+    // Only the options near the cursor are worth their memory.
+    const left = this.node;
+    if (left && left !== node) left.options = undefined;
+    Object.assign(this, { path: isSame ? this.path : path, at: node.depth });
+    const isShown = this.evidence !== undefined && this.evidence === this.context.evidence;
+    this.context.setCursor({ state: node.frame.state, step, node: isShown ? node.evidenceNode : undefined });
+    this.seen.cursor = this.context.cursor;
+    this.onChange();
+  }
+
+  private async complete(bare: readonly RunNode[]) {
+    const path = bare.map((node) => ({ ...turnTo(node), state: node.frame.state.key }));
+    const frames = (await this.ask<SimulatorFrame[]>("follow", bare[0].parent, { path })) ?? [];
+    for (const [index, node] of bare.entries()) {
+      const { choice, lanes = {}, clock } = frames[index] ?? {};
+      Object.assign(node, { frame: { ...node.frame, choice, lanes, clock }, isBare: false });
+    }
+  }
+}

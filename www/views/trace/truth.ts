@@ -1,0 +1,69 @@
+// Each subformula of the selected property, with its truth at the cursor.
+import type { PropertyView, TruthView } from "#wasm";
+import { badge, type Tone } from "../../ui/controls";
+import { fill, h } from "../../ui/dom";
+import { shorten } from "../../ui/format";
+import type { Context } from "../view";
+import type { Run } from "./run";
+
+const MOST_PARTS = 80;
+const LOOKS: Record<TruthView, [words: string, tone: Tone]> = {
+  true: ["true", "holds"],
+  false: ["false", "fails"],
+  some: ["open", "muted"],
+  unknown: ["open", "muted"],
+};
+
+export class Truth {
+  readonly element = h("section", { class: "trace-truth", "aria-label": "Subformulas", tabindex: 0, hidden: true });
+  /** The last answer, and what it is about. Its rows go with the whole run, or there is one for the cursor. */
+  private known?: { about: unknown[]; rows: TruthView[][] };
+  private isAsking = false;
+
+  constructor(
+    private readonly context: Context,
+    private readonly run: Run,
+  ) {}
+
+  render() {
+    const { property } = this.context;
+    const { path, loop, node } = this.run;
+    this.element.hidden = !property?.formula.length;
+    if (!property?.formula.length || !node) return;
+    // A CTL formula or an invariant is true of a state, and any other of the run from there on.
+    const isOfRun = !["ctl", "invar"].includes(property.kind);
+    const about = isOfRun ? [property, path, loop] : [property, node];
+    if (!about.every((fact, index) => fact === this.known?.about[index])) this.ask(about, isOfRun);
+    else this.list(property, this.known?.rows[isOfRun ? node.depth : 0] ?? [], isOfRun);
+  }
+
+  /** One question at a time, so that stepping never queues up work. */
+  private async ask(about: unknown[], isOfRun: boolean) {
+    if (this.isAsking) return;
+    const { path, loop, at } = this.run;
+    const states = (isOfRun ? path : [path[at]]).map(({ frame }) => frame.state.key);
+    const loopTo = isOfRun ? loop?.to.depth : undefined;
+    const command = { topic: "check", ask: "along", property: this.context.propertyIndex, states, loopTo };
+    this.isAsking = true;
+    this.known = { about, rows: (await this.context.ask<TruthView[][]>(command, { onError() {} })) ?? [] };
+    this.isAsking = false;
+    this.render();
+  }
+
+  private list({ formula }: PropertyView, row: readonly TruthView[], isOfRun: boolean) {
+    const { evidence, node } = this.run;
+    const isOurs = evidence === this.context.evidence && node?.evidenceNode !== undefined;
+    const { refutes = [], satisfies = [] } = (isOurs && evidence?.states[node.evidenceNode as number]) || {};
+    const depths = [0];
+    const items = formula.slice(0, MOST_PARTS).map(({ id, symbol, operands, span }) => {
+      for (const operand of operands) depths[operand] = depths[id] + 1;
+      const told = refutes.includes(id) ? "false" : satisfies.includes(id) ? "true" : undefined;
+      const truth = row[id] === "true" || row[id] === "false" ? row[id] : (told ?? "unknown");
+      const written = operands.length > 0 && !span.file ? this.context.model.request.source.slice(span.from, span.to) : symbol;
+      const title = told ? "This is what matters here" : truth === "unknown" ? "It depends on what has not been run or explored" : undefined;
+      const style = `padding-left:${Math.min(depths[id], 8) * 10}px`;
+      return h("li", { title }, badge(...LOOKS[truth]), h("code", { class: told && "matters", style }, shorten(written.replace(/\s+/g, " "), 140)));
+    });
+    fill(this.element, h("h3", {}, isOfRun ? "On this run, from here" : "In this state"), h("ul", {}, items));
+  }
+}
