@@ -13,7 +13,6 @@ mod term;
 #[cfg(test)]
 mod tests;
 mod unfold;
-mod xml;
 
 pub use clock::NetClock;
 pub use net::{ArcKind, Net, Point};

@@ -103,6 +103,23 @@ fn editors_dialects_keep_their_meaning() {
     assert_eq!(explore("a.pnml", &pnml(&inhibited)), Ok((2, 1)));
     let drained = "<place id='p' initialMarking='7'/><transition id='t'/><arc source='p' target='t' weight='3'/>";
     assert_eq!(explore("a.pnml", &pnml(drained)), Ok((3, 2)));
+    let ageless = "<place id='p' initialMarking='4' invariant='&lt; inf'/><place id='q'/><transition id='t'/>
+        <inputArc source='p' target='t' inscription='[0,inf)'/><outputArc source='t' target='q' inscription='2'/>
+        <inhibitorArc source='q' target='t' inscription='[0,inf)' weight='3'/>";
+    assert_eq!(explore("a.pnml", &pnml(ageless)), Ok((3, 2)));
+}
+
+#[test]
+fn a_page_that_refines_a_transition_takes_its_place() {
+    let ends = "<place id='a' initialMarking='1'/><place id='z'/>";
+    let step = |from, id, to| {
+        format!("<transition id='{id}'/><arc source='{from}' target='{id}'/><arc source='{id}' target='{to}'/>")
+    };
+    let net =
+        |inner: &str| pnml(&format!("{ends}{}<page id='sub'><net>{ends}{inner}</net></page>", step("a", "sub", "z")));
+    let refined = format!("<place id='m'/>{}{}", step("a", "first", "m"), step("m", "second", "z"));
+    assert_eq!(explore("a.pnml", &net(&refined)), Ok((3, 2)));
+    assert_eq!(explore("a.pnml", &net("")), Ok((2, 1)));
 }
 
 #[test]
@@ -118,6 +135,12 @@ fn what_is_not_read_is_named() {
     refuses("a.pnml", "", "no XML element");
     refuses("a.pnml", "<pnml><net><place id='p'><name><te", "cut off");
     refuses("a.pnml", "<html/>", "not PNML");
+    refuses("a.pnml", &pnml("<token id='Red'/><token id='Blue'/>"), "coloured");
+    refuses("a.pnml", &pnml("<place id='p' invariant='&lt;= 4'/>"), "timed-arc");
+    refuses("a.pnml", &pnml("<inputArc source='p' target='t' inscription='[1,2]'/>"), "timed-arc");
+    refuses("a.pnml", &pnml("<transportArc source='p' transition='t' target='q'/>"), "`<transportArc>`");
+    refuses("a.pnml", &pnml("<transition id='t'><type><text>XOR</text></type></transition>"), "XOR");
+    refuses("a.pnml", &pnml("<place id='p' initialMarking='1,000'/>"), "whole number");
     refuses("a.pnml", &pnml("<place id='p'><hlinitialMarking/></place>"), "high-level");
     refuses("a.pnml", &pnml("<place id='p'><initialMarking><text>-1</text></initialMarking></place>"), "whole number");
     refuses("a.pnml", &pnml("<place id='p'/><arc source='p' target='q'/>"), "no place or transition has that id");

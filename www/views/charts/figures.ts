@@ -50,7 +50,11 @@ export function binsOf(values: readonly Value[], most: number): Bin[] {
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
   const distinct = [...counts.keys()];
   const bin = (words: string, has: (value: Value) => boolean) => {
-    return { words, has, count: distinct.reduce<number>((sum, value) => sum + (has(value) ? (counts.get(value) ?? 0) : 0), 0) };
+    return {
+      words,
+      has,
+      count: distinct.reduce<number>((sum, value) => sum + (has(value) ? (counts.get(value) ?? 0) : 0), 0),
+    };
   };
   if (distinct.length > 0 && distinct.every(isNumber)) {
     const [least, greatest] = extent(distinct);
@@ -59,7 +63,10 @@ export function binsOf(values: readonly Value[], most: number): Bin[] {
     const first = Math.floor(least / width) * width;
     return Array.from({ length: Math.floor((greatest - first) / width) + 1 }, (_, index) => {
       const from = first + index * width;
-      return bin(width === 1 ? String(from) : `${from}–${from + width - 1}`, (value) => Number(value) >= from && Number(value) < from + width);
+      return bin(
+        width === 1 ? String(from) : `${from}–${from + width - 1}`,
+        (value) => Number(value) >= from && Number(value) < from + width,
+      );
     });
   }
   const commonest = distinct.toSorted((a, b) => (counts.get(b) ?? 0) - (counts.get(a) ?? 0));
@@ -78,26 +85,58 @@ export function scaleOf({ runs, expression }: Data): { axis: Axis; level(value: 
   }
   const levels = new Map(distinct.sort(inOrder).map((value, level) => [value, level]));
   const named = [...levels.values()].filter((level) => level % Math.ceil(levels.size / 16) === 0);
-  const axis = { min: -0.5, max: levels.size - 0.5, ticks: named, format: (level: number) => String(distinct[level]), title: expression };
+  const axis = {
+    min: -0.5,
+    max: levels.size - 0.5,
+    ticks: named,
+    format: (level: number) => String(distinct[level]),
+    title: expression,
+  };
   return { axis, level: (value) => levels.get(value) ?? 0, end };
 }
 
-export function drawLines(painter: Painter<Part>, size: Size, data: Data, { axis, level, end }: ReturnType<typeof scaleOf>) {
+export function drawLines(
+  painter: Painter<Part>,
+  size: Size,
+  data: Data,
+  { axis, level, end }: ReturnType<typeof scaleOf>,
+) {
   const { runs, at } = data;
-  const { x, y, area } = drawAxes(painter, frame(size), { min: 0, max: end, integer: true, title: data.timeTitle }, axis);
-  const style = runs.length > 1 ? { width: 1.25, opacity: Math.max(0.08, 2 / runs.length) } : { width: runs[0]?.values.length > 500 ? 1 : 2 };
+  const { x, y, area } = drawAxes(
+    painter,
+    frame(size),
+    { min: 0, max: end, integer: true, title: data.timeTitle },
+    axis,
+  );
+  const style =
+    runs.length > 1
+      ? { width: 1.25, opacity: Math.max(0.08, 2 / runs.length) }
+      : { width: runs[0]?.values.length > 500 ? 1 : 2 };
   for (const { values, times } of runs) {
-    const corner = (value: Value, step: number) => (value === values[step - 1] ? "" : `H${x(times[step]).toFixed(1)}V${y(level(value)).toFixed(1)}`);
-    if (values.length > 0) painter.path(`M${x(times[0])} ${y(level(values[0]))}${values.map(corner).join("")}H${x(times.at(-1) ?? 0)}`, { stroke: series(0), ...style });
+    const corner = (value: Value, step: number) =>
+      value === values[step - 1] ? "" : `H${x(times[step]).toFixed(1)}V${y(level(value)).toFixed(1)}`;
+    if (values.length > 0)
+      painter.path(`M${x(times[0])} ${y(level(values[0]))}${values.map(corner).join("")}H${x(times.at(-1) ?? 0)}`, {
+        stroke: series(0),
+        ...style,
+      });
   }
   if (runs.length > 1 && !axis.ticks) {
-    painter.line(meanOf(runs, end).map(([time, mean]) => ({ x: x(time), y: y(mean) })), { stroke: series(4), width: 2.5 });
+    painter.line(
+      meanOf(runs, end).map(([time, mean]) => ({ x: x(time), y: y(mean) })),
+      { stroke: series(4), width: 2.5 },
+    );
     painter.text(`mean of ${runs.length} runs`, area.x + 8, area.y + 10, { colour: series(4), bold: true, halo: true });
   }
   if (at === undefined || at >= runs[0].values.length) return;
   const { values, times } = runs[0];
   for (let step = 0; step < values.length; step += Math.ceil(values.length / 400)) {
-    const strip = { x: x(times[step]) - 3, y: area.y, width: area.x + area.width - x(times[step]) + 6, height: area.height };
+    const strip = {
+      x: x(times[step]) - 3,
+      y: area.y,
+      width: area.x + area.width - x(times[step]) + 6,
+      height: area.height,
+    };
     painter.hit(strip, { words: `Step ${step}: ${values[step]}`, has: (_, other) => other === step });
   }
   if (painter.isExport) return;
@@ -122,19 +161,38 @@ function meanOf(runs: readonly Series[], end: number): [number, number][] {
 
 const isAtCursor = ({ at, runs }: Data, bin: Bin) => at !== undefined && bin.has(runs[0].values[at], at);
 const share = (bin: Bin, { counted }: Data) => `${Math.round((100 * bin.count) / counted.length)}%`;
-const told = (bin: Bin, data: Data) => ({ ...bin, words: `${bin.words}: ${formatNumber(bin.count)} of ${formatNumber(data.counted.length)} ${data.unit}` });
+const told = (bin: Bin, data: Data) => ({
+  ...bin,
+  words: `${bin.words}: ${formatNumber(bin.count)} of ${formatNumber(data.counted.length)} ${data.unit}`,
+});
 
 export function drawHistogram(painter: Painter<Part>, size: Size, data: Data, bins: readonly Bin[]) {
   const named = [...bins.keys()].filter((index) => index % Math.ceil((bins.length * 56) / size.width) === 0);
-  const across = { min: -0.5, max: bins.length - 0.5, ticks: named, format: (index: number) => bins[index].words, title: data.expression };
-  const { x, y, area } = drawAxes(painter, frame(size), across, { min: 0, max: extent(bins.map((bin) => bin.count))[1], integer: true, title: data.unit });
+  const across = {
+    min: -0.5,
+    max: bins.length - 0.5,
+    ticks: named,
+    format: (index: number) => bins[index].words,
+    title: data.expression,
+  };
+  const { x, y, area } = drawAxes(painter, frame(size), across, {
+    min: 0,
+    max: extent(bins.map((bin) => bin.count))[1],
+    integer: true,
+    title: data.unit,
+  });
   const width = Math.min(110, (area.width / bins.length) * 0.82);
   for (const [index, bin] of bins.entries()) {
     const box = { x: x(index) - width / 2, y: y(bin.count), width, height: y(0) - y(bin.count) };
     const isHere = !painter.isExport && isAtCursor(data, bin);
-    painter.rect(box, { fill: series(0), opacity: isHere || data.at === undefined || painter.isExport ? 1 : 0.55, radius: 2 });
+    painter.rect(box, {
+      fill: series(0),
+      opacity: isHere || data.at === undefined || painter.isExport ? 1 : 0.55,
+      radius: 2,
+    });
     if (isHere) painter.rect(box, { stroke: "ink", width: 2, radius: 2 });
-    if (width > 28 && bin.count > 0) painter.text(share(bin, data), x(index), box.y - 9, { size: 11, align: "center", halo: true });
+    if (width > 28 && bin.count > 0)
+      painter.text(share(bin, data), x(index), box.y - 9, { size: 11, align: "center", halo: true });
     painter.hit({ ...box, y: area.y, height: area.height }, told(bin, data));
   }
 }
@@ -144,7 +202,10 @@ export function drawPie(painter: Painter<Part>, size: Size, data: Data, all: rea
   const legendWidth = Math.min(220, size.width * 0.42);
   const radius = Math.max(20, Math.min(190, (size.width - legendWidth - 56) / 2, size.height / 2 - 40));
   const centre = { x: (size.width - legendWidth - 24) / 2, y: size.height / 2 };
-  const at = (turns: number, reach: number) => ({ x: centre.x + reach * Math.sin(turns * 2 * Math.PI), y: centre.y - reach * Math.cos(turns * 2 * Math.PI) });
+  const at = (turns: number, reach: number) => ({
+    x: centre.x + reach * Math.sin(turns * 2 * Math.PI),
+    y: centre.y - reach * Math.cos(turns * 2 * Math.PI),
+  });
   const [left, top] = [centre.x + radius + 28, centre.y - bins.length * 12 + 24];
   painter.text(`${data.expression}, by ${data.unit}`, left, top - 28, { colour: "muted", maxWidth: legendWidth - 8 });
   let from = 0;
@@ -157,7 +218,8 @@ export function drawPie(painter: Painter<Part>, size: Size, data: Data, all: rea
     const hub = bins.length > 1 ? `M${centre.x} ${centre.y}L` : "M";
     painter.path(`${hub}${start.x} ${start.y}${rim}z`, { fill: series(index), stroke: "paper", width: 2 });
     const label = at((from + to) / 2, radius * 0.66);
-    if ((to - from) * radius > 9) painter.text(share(bin, data), label.x, label.y, { bold: true, size: 13, colour: "paper", align: "center" });
+    if ((to - from) * radius > 9)
+      painter.text(share(bin, data), label.x, label.y, { bold: true, size: 13, colour: "paper", align: "center" });
     const y = top + index * 24;
     painter.rect(boxAround({ x: left + 6, y }, { width: 12, height: 12 }), { fill: series(index), radius: 3 });
     painter.text(`${bin.words} (${share(bin, data)})`, left + 20, y, { bold: isHere, maxWidth: legendWidth - 28 });

@@ -12,7 +12,13 @@ import { SequenceChart } from "./sequence";
 
 type Kind = "sequence" | "gantt" | PlotKind;
 
-const KINDS: [Kind, string][] = [["sequence", "Sequence"], ["gantt", "Gantt"], ["line", "Line"], ["histogram", "Histogram"], ["pie", "Pie"]];
+const KINDS: [Kind, string][] = [
+  ["sequence", "Sequence"],
+  ["gantt", "Gantt"],
+  ["line", "Line"],
+  ["histogram", "Histogram"],
+  ["pie", "Pie"],
+];
 
 export const charts: ViewDefinition = {
   title: "Charts",
@@ -38,7 +44,12 @@ export const charts: ViewDefinition = {
       render();
     }
     return {
-      element: transport.around("charts", heading.element, toolbar(segmented("Chart", KINDS, "sequence", show), controls), stage),
+      element: transport.around(
+        "charts",
+        heading.element,
+        toolbar(segmented("Chart", KINDS, "sequence", show), controls),
+        stage,
+      ),
       async update() {
         await run.follow(context, render);
         // A run of no steps has nothing to chart.

@@ -10,12 +10,29 @@ import type { Run } from "../trace/run";
 import { Watch } from "../trace/watches";
 import type { Context, Task } from "../view";
 import { type Chart, timeOf, timeTitle } from "./chart";
-import { type Bin, binsOf, type Data, drawHistogram, drawLines, drawPie, type Part, type Series, scaleOf } from "./figures";
+import {
+  type Bin,
+  binsOf,
+  type Data,
+  drawHistogram,
+  drawLines,
+  drawPie,
+  type Part,
+  type Series,
+  scaleOf,
+} from "./figures";
 
 export type PlotKind = "line" | "histogram" | "pie";
 
-const RUNS = [[0, "this run"], [20, "20 random runs"], [200, "200 random runs"]] as const;
-const COUNTS = [[false, "every step"], [true, "each run's end"]] as const;
+const RUNS = [
+  [0, "this run"],
+  [20, "20 random runs"],
+  [200, "200 random runs"],
+] as const;
+const COUNTS = [
+  [false, "every step"],
+  [true, "each run's end"],
+] as const;
 /** The most steps in each of many runs. */
 const MOST_STEPS = 1000;
 
@@ -75,7 +92,8 @@ export class Plot implements Chart {
     const scores = new Map(Object.keys(this.run.path[0].frame.state.values).map((name) => [name, 0]));
     for (const { frame, parent } of this.run.path.slice(1, 200)) {
       for (const [name, value] of Object.entries(frame.state.values)) {
-        if (value !== parent?.frame.state.values[name]) scores.set(name, (scores.get(name) ?? 0) + (typeof value === "number" ? 3 : 1));
+        if (value !== parent?.frame.state.values[name])
+          scores.set(name, (scores.get(name) ?? 0) + (typeof value === "number" ? 3 : 1));
       }
     }
     return [...scores].sort((a, b) => b[1] - a[1])[0]?.[0] ?? "TRUE";
@@ -92,8 +110,17 @@ export class Plot implements Chart {
     const series = typeof found === "string" ? [] : found;
     const byEnds = runs > 0 && atEnd;
     const counted = series.flatMap(({ values }): readonly Value[] => (byEnds ? values.slice(-1) : values));
-    const data = { expression, runs: series, timeTitle: timeTitle(this.run.path), unit: byEnds ? "runs" : "steps", counted };
-    this.drawn = counted.length > 0 ? { data, scale: scaleOf(data), bins: binsOf(counted, this.kind === "pie" ? 8 : 20) } : undefined;
+    const data = {
+      expression,
+      runs: series,
+      timeTitle: timeTitle(this.run.path),
+      unit: byEnds ? "runs" : "steps",
+      counted,
+    };
+    this.drawn =
+      counted.length > 0
+        ? { data, scale: scaleOf(data), bins: binsOf(counted, this.kind === "pie" ? 8 : 20) }
+        : undefined;
     this.surface.redraw();
   }
 
@@ -112,7 +139,10 @@ export class Plot implements Chart {
     const task = this.context.ask<SimulatorSeries[]>(command, { onError: (sentence) => (error = sentence) });
     this.sampling = task;
     const reply = await this.progress.during(task, "Running");
-    return error || (reply ?? []).map(({ values, times }) => ({ values, times: times.length > 0 ? times : [...values.keys()] }));
+    return (
+      error ||
+      (reply ?? []).map(({ values, times }) => ({ values, times: times.length > 0 ? times : [...values.keys()] }))
+    );
   }
 
   private fillControls(expression: string) {
@@ -136,7 +166,10 @@ export class Plot implements Chart {
   private draw(painter: Painter<Part>, size: Size) {
     if (!this.drawn) return;
     const { scale, bins } = this.drawn;
-    const data = { ...this.drawn.data, at: this.settings.runs || this.drawn.data.runs.length > 1 ? undefined : this.run.at };
+    const data = {
+      ...this.drawn.data,
+      at: this.settings.runs || this.drawn.data.runs.length > 1 ? undefined : this.run.at,
+    };
     if (this.kind === "line") drawLines(painter, size, data, scale);
     else (this.kind === "pie" ? drawPie : drawHistogram)(painter, size, data, bins);
   }
@@ -153,7 +186,9 @@ export class Plot implements Chart {
     const { data, bins } = this.drawn;
     if (this.kind !== "line") return [[data.expression, data.unit], bins.map((bin) => [bin.words, bin.count])];
     const cell = (value: Value) => (typeof value === "number" ? value : String(value));
-    const rows = data.runs.flatMap(({ values, times }, run) => values.map((value, step) => [run + 1, times[step], cell(value)]));
+    const rows = data.runs.flatMap(({ values, times }, run) =>
+      values.map((value, step) => [run + 1, times[step], cell(value)]),
+    );
     return [["Run", data.timeTitle, data.expression], rows];
   }
 }

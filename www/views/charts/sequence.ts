@@ -36,7 +36,11 @@ const messageWords = ({ channel, text }: MessageView) => (text ? `${channel}: ${
 /** A receive takes the oldest equal message that was sent on its channel. */
 function correspond(run: Run) {
   const lanes = new Map(Object.keys(run.path[0]?.frame.lanes ?? {}).map((name, lane) => [name, lane]));
-  const laneOf = (name: string) => lanes.get(name) ?? (lanes.set(name, lanes.size), lanes.size - 1);
+  function laneOf(name: string) {
+    const lane = lanes.get(name) ?? lanes.size;
+    lanes.set(name, lane);
+    return lane;
+  }
   const moves = run.path.map(({ frame }) => frame);
   if (run.loop?.step) moves.push({ ...run.loop.to.frame, step: run.loop.step });
   const events: (Event | undefined)[] = [undefined];
@@ -45,11 +49,19 @@ function correspond(run: Run) {
   for (let row = 1; row < moves.length; row++) {
     const { process, messages = [], failure } = moves[row].step ?? {};
     const lane = laneOf(process ?? messages[0]?.from ?? messages[0]?.to ?? "model");
-    const event: Event = { lane, words: actionWords(moves[row], moves[row - 1].state), fails: !!failure, found: [], lost: [] };
+    const event: Event = {
+      lane,
+      words: actionWords(moves[row], moves[row - 1].state),
+      fails: !!failure,
+      found: [],
+      lost: [],
+    };
     events.push(event);
     for (const message of messages) {
       const words = messageWords(message);
-      const [from, to] = [message.from, message.to].map((name) => (name === undefined ? undefined : { lane: laneOf(name), row }));
+      const [from, to] = [message.from, message.to].map((name) =>
+        name === undefined ? undefined : { lane: laneOf(name), row },
+      );
       const queue = underWay.get(words) ?? [];
       underWay.set(words, queue);
       const source = from ?? queue.shift();
@@ -83,7 +95,10 @@ export class SequenceChart implements Chart {
     this.surface = new Surface<number>({
       label: "Sequence chart",
       draw: (painter, size) => this.draw(painter, this.laneWidth(size.width)),
-      scrollSize: ({ width }) => ({ width: gutterWidth(run) + this.chart.lanes.length * this.laneWidth(width), height: heightOf(run, ROWS) }),
+      scrollSize: ({ width }) => ({
+        width: gutterWidth(run) + this.chart.lanes.length * this.laneWidth(width),
+        height: heightOf(run, ROWS),
+      }),
       describe: () => this.describe(),
       onPick: (row) => row !== undefined && run.go(row),
       tooltip: (row) => run.path[row] && `Step ${row}: ${nodeWords(run.path[row])}`,
@@ -100,7 +115,9 @@ export class SequenceChart implements Chart {
   }
 
   private laneWidth(room: number) {
-    return Math.floor(clamp((room - gutterWidth(this.run) - 8) / this.chart.lanes.length, 112, this.chart.lanes.length > 1 ? 340 : 600));
+    return Math.floor(
+      clamp((room - gutterWidth(this.run) - 8) / this.chart.lanes.length, 112, this.chart.lanes.length > 1 ? 340 : 600),
+    );
   }
 
   private draw(painter: Painter<number>, laneWidth: number) {
@@ -113,7 +130,8 @@ export class SequenceChart implements Chart {
     const band = (row: number) => ({ ...visible, y: ROWS.top + row * ROWS.height, height: ROWS.height });
     if (!painter.isExport) painter.rect(band(run.at), { fill: "accentSoft" });
     const bottom = Math.min(visible.y + visible.height, ROWS.top + events.length * ROWS.height);
-    for (const lane of lanes.keys()) painter.path(`M${xOf(lane)} ${visible.y}V${bottom}`, { stroke: series(lane), opacity: 0.5, width: 1.5 });
+    for (const lane of lanes.keys())
+      painter.path(`M${xOf(lane)} ${visible.y}V${bottom}`, { stroke: series(lane), opacity: 0.5, width: 1.5 });
 
     const labels: (() => void)[] = [];
     for (const { from, to, words } of arrows.filter(({ from, to }) => to.row >= first - 1 && from.row <= end)) {
@@ -144,15 +162,23 @@ export class SequenceChart implements Chart {
     painter.rect({ ...visible, height: ROWS.top }, { fill: "panel" });
     for (const [lane, name] of lanes.entries()) {
       const width = Math.min(laneWidth - 10, measure(name, { bold: true }) + 24);
-      painter.rect({ x: xOf(lane) - width / 2, y: visible.y + 7, width, height: 24 }, { fill: "paper", stroke: series(lane), width: 2, radius: 12 });
+      painter.rect(
+        { x: xOf(lane) - width / 2, y: visible.y + 7, width, height: 24 },
+        { fill: "paper", stroke: series(lane), width: 2, radius: 12 },
+      );
       painter.text(name, xOf(lane), visible.y + 19, { bold: true, align: "center", maxWidth: width - 10 });
     }
   }
 
   private describe() {
     const { lanes, events, arrows } = this.chart;
-    const sent = (row: number) => arrows.filter(({ from }) => from.row === row).map(({ to, words }) => `${words} to ${lanes[to.lane]}`);
-    const rows = events.slice(0, 2000).flatMap((event, row) => (event ? [[row, lanes[event.lane], event.words, [...sent(row), ...event.lost].join("; ")]] : []));
+    const sent = (row: number) =>
+      arrows.filter(({ from }) => from.row === row).map(({ to, words }) => `${words} to ${lanes[to.lane]}`);
+    const rows = events
+      .slice(0, 2000)
+      .flatMap((event, row) =>
+        event ? [[row, lanes[event.lane], event.words, [...sent(row), ...event.lost].join("; ")]] : [],
+      );
     return table("Sequence chart", ["Step", "Process", "Action", "Sends"], rows);
   }
 }
@@ -165,11 +191,21 @@ function drawEvent(painter: Painter<unknown>, event: Event, x: number, y: number
   // A message with one end outside the run starts or ends in a dot, where there is room for one.
   const room = (laneWidth - width) / 2 - 8;
   if (room < 44) return;
-  for (const [side, messages] of [[-1, event.found], [1, event.lost]] as const) {
+  for (const [side, messages] of [
+    [-1, event.found],
+    [1, event.lost],
+  ] as const) {
     if (messages.length === 0) continue;
-    const [near, far] = [{ x: x + (side * width) / 2, y }, { x: x + side * (width / 2 + 20), y }];
+    const [near, far] = [
+      { x: x + (side * width) / 2, y },
+      { x: x + side * (width / 2 + 20), y },
+    ];
     painter.arrow(side < 0 ? far : near, side < 0 ? near : far, { stroke: "edge" });
     painter.circle({ x: far.x + side * 2, y }, 3, { fill: "edge" });
-    painter.text(messages.join(", "), far.x + side * 9, y, { ...LABEL, align: side < 0 ? "right" : "left", maxWidth: room - 22 });
+    painter.text(messages.join(", "), far.x + side * 9, y, {
+      ...LABEL,
+      align: side < 0 ? "right" : "left",
+      maxWidth: room - 22,
+    });
   }
 }

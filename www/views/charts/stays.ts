@@ -39,14 +39,24 @@ export function staysOf(path: readonly RunNode[], isNet: boolean): Map<string, S
       lanes.set(lane, stays);
       if (value === undefined || value === false || (isNet && (value === 0 || value === "{}"))) continue;
       const words = value === true ? lane : String(value);
-      const stay = { lane, words, kind: isNet && hasProcesses ? words.split(" ")[0] : words, step: node.depth, from: now, to: now, isOver: false };
+      const stay = {
+        lane,
+        words,
+        kind: isNet && hasProcesses ? words.split(" ")[0] : words,
+        step: node.depth,
+        from: now,
+        to: now,
+        isOver: false,
+      };
       stays.push(stay);
       open.set(lane, stay);
     }
     before = values;
   }
   for (const stay of open.values()) stay.to = endOf(path);
-  return new Map([...lanes].filter(([lane]) => hasProcesses || changing.size === 0 || changing.has(lane)).slice(0, MOST_LANES));
+  return new Map(
+    [...lanes].filter(([lane]) => hasProcesses || changing.size === 0 || changing.has(lane)).slice(0, MOST_LANES),
+  );
 }
 
 /** A little past the last step, so that the last state can be seen. */
@@ -64,7 +74,12 @@ export function statistics(lanes: ReadonlyMap<string, Stay[]>): (string | number
     for (const { kind, from, to } of stays.filter((stay) => stay.isOver)) {
       const { times, least, most, sum } = kinds.get(kind) ?? { times: 0, least: Infinity, most: 0, sum: 0 };
       const length = to - from;
-      kinds.set(kind, { times: times + 1, least: Math.min(least, length), most: Math.max(most, length), sum: sum + length });
+      kinds.set(kind, {
+        times: times + 1,
+        least: Math.min(least, length),
+        most: Math.max(most, length),
+        sum: sum + length,
+      });
     }
     const lasting = [...kinds].filter(([, { sum }]) => sum > 0);
     return lasting.map(([kind, { times, least, most, sum }]) => [lane, kind, times, least, sum / times, most, sum]);

@@ -8,8 +8,17 @@ import { boundWords } from "./drawing";
 export function findings(net: NetStructure, analysis: NetAnalysis, showPump: (pump: NetPump) => unknown): Child {
   const { complete, markings, deadMarkings, bounds, fires, unbounded } = analysis;
   const rows = net.places.map(({ name }, place) => [name, boundWords(analysis, place)]);
-  const details = popover(button("Bounds", () => {}, { icon: "table" }), () => table("Tokens in each place", ["Place", "Tokens"], rows));
-  if (unbounded) return note("caveat", unbounded.message, button("Show the steps", () => showPump(unbounded)), details);
+  const details = popover(
+    button("Bounds", () => {}, { icon: "table" }),
+    () => table("Tokens in each place", ["Place", "Tokens"], rows),
+  );
+  if (unbounded)
+    return note(
+      "caveat",
+      unbounded.message,
+      button("Show the steps", () => showPump(unbounded)),
+      details,
+    );
   const dead = net.transitions.filter((_, index) => !fires[index]).map(({ name }) => name);
   const most = bounds.reduce((greatest, [, bound]) => Math.max(greatest, bound), 0);
   const sentence = complete

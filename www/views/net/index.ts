@@ -24,7 +24,12 @@ class NetView implements View {
   private readonly footer = h("div", { class: "net-findings" });
   readonly element: HTMLElement;
   /** All that is known of the present model. */
-  private known?: { net: NetStructure; positions: ReturnType<typeof positionsOf>; analysis?: NetAnalysis; isDrawn: boolean };
+  private known?: {
+    net: NetStructure;
+    positions: ReturnType<typeof positionsOf>;
+    analysis?: NetAnalysis;
+    isDrawn: boolean;
+  };
   private marked?: { node: RunNode; marking?: NetMarking };
 
   constructor(private readonly context: Context) {
@@ -50,7 +55,10 @@ class NetView implements View {
     const task = this.context.ask<NetAnalysis>({ topic: "net", ask: "analysis" }, { onProgress: this.progress.show });
     known.analysis = await this.progress.during(task, "Finding bounds");
     if (!known.analysis || known !== this.known) return;
-    fill(this.footer, findings(net, known.analysis, (pump) => this.showPump(pump)));
+    fill(
+      this.footer,
+      findings(net, known.analysis, (pump) => this.showPump(pump)),
+    );
     this.draw();
   }
 
@@ -71,7 +79,8 @@ class NetView implements View {
 
   private draw() {
     const { known, marked } = this;
-    if (known?.isDrawn && marked?.marking) this.diagram.show(graphOf(known.net, marked.marking, known.positions, known.analysis));
+    if (known?.isDrawn && marked?.marking)
+      this.diagram.show(graphOf(known.net, marked.marking, known.positions, known.analysis));
   }
 
   private showPump({ choices, start }: NetPump) {
@@ -97,7 +106,12 @@ class NetView implements View {
     const named = choices.flatMap((choice) => marked.node.options?.enabled[choice] ?? []);
     if (choices.length === 1 || named.length === 0) return this.transport.run.choose(choices[0]);
     const buttons = named.map(({ step }, index) => button(step?.action, () => fire(choices[index])));
-    fill(this.bindings, h("span", { class: "muted" }, "Fire"), buttons, iconButton("cross", "Close", () => fill(this.bindings)));
+    fill(
+      this.bindings,
+      h("span", { class: "muted" }, "Fire"),
+      buttons,
+      iconButton("cross", "Close", () => fill(this.bindings)),
+    );
     buttons[0].focus({ preventScroll: true });
   }
 }

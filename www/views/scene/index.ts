@@ -28,9 +28,18 @@ export const scene: ViewDefinition = {
     const [title, caption] = [h("h2"), h("p", { class: "muted", role: "status" })];
     const notice = h("div", { class: "trace-heading" });
     const leave = iconButton("cross", "End the presentation (Esc)", () => dialog.close());
-    const screen = h("div", { class: "column grow scene-screen" }, h("header", {}, title, caption, leave), stage.surface.element);
+    const screen = h(
+      "div",
+      { class: "column grow scene-screen" },
+      h("header", {}, title, caption, leave),
+      stage.surface.element,
+    );
     const home = h("div", { class: "column grow" }, screen);
-    const dialog = h("dialog", { class: "scene-show", "aria-label": "Presentation", onclose: () => home.append(screen) });
+    const dialog = h("dialog", {
+      class: "scene-show",
+      "aria-label": "Presentation",
+      onclose: () => home.append(screen),
+    });
     function present() {
       dialog.append(screen);
       dialog.showModal();
@@ -47,7 +56,15 @@ export const scene: ViewDefinition = {
       const picture = await context.ask<ScenePicture>({ topic: "scene", ask: "picture", state: node.frame.state.key });
       if (!picture || node !== shown) return;
       const { error } = picture;
-      fill(notice, error && note("fails", `The scene, line ${error.line}: ${error.message}`, button("Show", () => context.editor.reveal(error))));
+      fill(
+        notice,
+        error &&
+          note(
+            "fails",
+            `The scene, line ${error.line}: ${error.message}`,
+            button("Show", () => context.editor.reveal(error)),
+          ),
+      );
       context.editor.mark(error ? [{ span: error, tone: "fails" }] : []);
       if (error) return;
       drawn = node;

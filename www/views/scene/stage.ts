@@ -31,7 +31,11 @@ export class Stage {
       draw: (painter, size) => this.draw(painter, size),
       describe: () => {
         const labelled = (this.picture?.shapes ?? []).filter(({ shown, label }) => shown && label);
-        return h("ul", {}, labelled.map(({ label }) => h("li", {}, label)));
+        return h(
+          "ul",
+          {},
+          labelled.map(({ label }) => h("li", {}, label)),
+        );
       },
       onPick(index) {
         const choice = choiceOf(index);
@@ -47,10 +51,17 @@ export class Stage {
   /** A move takes no longer than `pace` milliseconds, so that it ends before the next step. */
   show(picture: ScenePicture, pace: number) {
     const shapes = this.picture?.shapes ?? [];
-    const isSameScene = shapes.length === picture.shapes.length && shapes.every((shape, index) => shape.numbers.length === picture.shapes[index].numbers.length);
+    const isSameScene =
+      shapes.length === picture.shapes.length &&
+      shapes.every((shape, index) => shape.numbers.length === picture.shapes[index].numbers.length);
     const share = this.share();
-    this.before = isSameScene ? shapes.map((shape, index) => between(this.before[index], shape, share)) : picture.shapes;
-    this.move = { start: performance.now(), length: isSameScene && !prefersStillness() ? Math.min(LONGEST_MOVE, pace * 0.9) : 0 };
+    this.before = isSameScene
+      ? shapes.map((shape, index) => between(this.before[index], shape, share))
+      : picture.shapes;
+    this.move = {
+      start: performance.now(),
+      length: isSameScene && !prefersStillness() ? Math.min(LONGEST_MOVE, pace * 0.9) : 0,
+    };
     this.picture = picture;
     this.surface.redraw();
   }
@@ -73,7 +84,10 @@ export class Stage {
       const before = this.before[index];
       const shape = between(before, target, share);
       if (shape.opacity === 0) continue;
-      const colours = { fill: paint(fillOf(before), fillOf(target)), stroke: paint(strokeOf(before), strokeOf(target)) };
+      const colours = {
+        fill: paint(fillOf(before), fillOf(target)),
+        stroke: paint(strokeOf(before), strokeOf(target)),
+      };
       const box = drawShape(painter, shape, colours, origin, scale);
       if (target.choice !== undefined) painter.hit(grow(box, 4), index);
     }
@@ -85,14 +99,28 @@ export class Stage {
 function between(from: SceneShape, to: SceneShape, share: number): SceneShape {
   const opacityOf = (shape: SceneShape) => (shape.shown ? shape.opacity : 0);
   const numbers = to.numbers.map((number, index) => mix(from.numbers[index], number, share));
-  return { ...to, numbers, shown: true, opacity: mix(opacityOf(from), opacityOf(to), share), size: mix(from.size, to.size, share) };
+  return {
+    ...to,
+    numbers,
+    shown: true,
+    opacity: mix(opacityOf(from), opacityOf(to), share),
+    size: mix(from.size, to.size, share),
+  };
 }
 
 /** Gives the area that it covers. */
-function drawShape(painter: Painter<unknown>, shape: SceneShape, colours: { fill: string; stroke: string }, origin: Point, scale: number): Box {
+function drawShape(
+  painter: Painter<unknown>,
+  shape: SceneShape,
+  colours: { fill: string; stroke: string },
+  origin: Point,
+  scale: number,
+): Box {
   const { kind, label, align, opacity } = shape;
   const numbers = shape.numbers.map((number) => number * scale);
-  const points = numbers.flatMap((x, index) => (index % 2 === 0 && index + 1 < numbers.length ? { x: origin.x + x, y: origin.y + numbers[index + 1] } : []));
+  const points = numbers.flatMap((x, index) =>
+    index % 2 === 0 && index + 1 < numbers.length ? { x: origin.x + x, y: origin.y + numbers[index + 1] } : [],
+  );
   const style = { ...colours, width: shape.width * scale, opacity };
   const font = { size: shape.size * scale, bold: kind !== "text" };
   let box = union(points.map((point) => ({ ...point, width: 0, height: 0 })));
@@ -100,7 +128,9 @@ function drawShape(painter: Painter<unknown>, shape: SceneShape, colours: { fill
   if (kind === "circle") box = boxAround(points[0], { width: 2 * numbers[2], height: 2 * numbers[2] });
 
   const outline = (area: Box, look: typeof style | object, extra = 0) =>
-    kind === "circle" ? painter.ellipse(area, look) : painter.rect(area, { ...look, radius: shape.radius * scale + extra });
+    kind === "circle"
+      ? painter.ellipse(area, look)
+      : painter.rect(area, { ...look, radius: shape.radius * scale + extra });
   if (kind === "rect" || kind === "circle") outline(box, style);
   else if (kind === "polygon") painter.polygon(points, style);
   else if (kind === "line") painter.line(points, { ...style, fill: undefined });
@@ -112,12 +142,24 @@ function drawShape(painter: Painter<unknown>, shape: SceneShape, colours: { fill
   const isOnPaper = kind === "text" || PALE.includes(fillOf(shape)) || shape.opacity < 0.6;
   const colour = shape.ink ?? (isOnPaper ? "ink" : "paper");
   const isText = kind === "text";
-  if (label && colour) painter.text(label, x, y, { ...font, colour, align: isText ? align : "center", opacity: isText ? opacity : Math.min(1, opacity * 4) });
+  if (label && colour)
+    painter.text(label, x, y, {
+      ...font,
+      colour,
+      align: isText ? align : "center",
+      opacity: isText ? opacity : Math.min(1, opacity * 4),
+    });
   if (isText) {
     const width = measure(label, font);
-    box = { x: x - width * { left: 0, center: 0.5, right: 1 }[align], y: y - font.size * 0.7, width, height: font.size * 1.4 };
+    box = {
+      x: x - width * { left: 0, center: 0.5, right: 1 }[align],
+      y: y - font.size * 0.7,
+      width,
+      height: font.size * 1.4,
+    };
   }
   // A ring says that a click here is a step.
-  if (shape.choice !== undefined && !painter.isExport) outline(grow(box, 4), { stroke: "accent", width: 2, dash: [5, 4] }, 4);
+  if (shape.choice !== undefined && !painter.isExport)
+    outline(grow(box, 4), { stroke: "accent", width: 2, dash: [5, 4] }, 4);
   return box;
 }

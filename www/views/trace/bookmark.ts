@@ -11,14 +11,25 @@ export interface Bookmark {
   turns?: readonly SimulatorTurn[];
 }
 
-export function bookmarkOf({ path, at, seed, isOwn }: { path: readonly RunNode[]; at: number; seed: number; isOwn: boolean }) {
+export function bookmarkOf({
+  path,
+  at,
+  seed,
+  isOwn,
+}: {
+  path: readonly RunNode[];
+  at: number;
+  seed: number;
+  isOwn: boolean;
+}) {
   const node = path[at]?.evidenceNode;
   const choices = path.map(({ frame }) => frame.choice);
   if (isOwn && !choices.includes(undefined)) return { seed, at, choices };
   return node ? { seed, at: node } : undefined;
 }
 
-const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) >= 0 && Number(value) < 2 ** 32;
+const isCount = (value: unknown): value is number =>
+  Number.isInteger(value) && Number(value) >= 0 && Number(value) < 2 ** 32;
 
 export function readBookmark(saved: unknown): Bookmark | undefined {
   const { seed, at, choices } = Object(saved);

@@ -36,11 +36,18 @@ export class Choices {
       fault && note("fails", `Line ${fault.line}: ${fault.message}`),
       !fault && enabled.length === 0 && h("p", { class: "muted" }, "No step is enabled: the run ends here."),
       h("div", { class: "trace-enabled" }, this.buttons(node, enabled)),
-      more && h("p", { class: "muted small" }, `Only the first ${enabled.length} are listed. A random step draws from more.`),
-      blocked.length > 0 && h("ul", { class: "trace-blocked", "aria-label": "Blocked steps" }, blocked.map((one) => this.blocked(node, one))),
+      more &&
+        h("p", { class: "muted small" }, `Only the first ${enabled.length} are listed. A random step draws from more.`),
+      blocked.length > 0 &&
+        h(
+          "ul",
+          { class: "trace-blocked", "aria-label": "Blocked steps" },
+          blocked.map((one) => this.blocked(node, one)),
+        ),
     );
     // At a dead end no button is left to hold the focus, and the keys would stop working.
-    if (hadFocus && !this.element.matches(":focus-within")) this.element.closest<HTMLElement>(".trace-view")?.focus({ preventScroll: true });
+    if (hadFocus && !this.element.matches(":focus-within"))
+      this.element.closest<HTMLElement>(".trace-view")?.focus({ preventScroll: true });
   }
 
   private buttons(node: RunNode, enabled: readonly SimulatorFrame[]) {
@@ -61,7 +68,13 @@ export class Choices {
         ...this.pointingAt(frame.step?.spans ?? []),
       };
       const key = choice < 9 && h("kbd", { "aria-hidden": true }, choice + 1);
-      return h("button", attributes, key, h("span", {}, shorten(names[choice], 120)), detail && h("small", {}, shorten(detail, 80)));
+      return h(
+        "button",
+        attributes,
+        key,
+        h("span", {}, shorten(names[choice], 120)),
+        detail && h("small", {}, shorten(detail, 80)),
+      );
     });
   }
 
@@ -93,14 +106,16 @@ export class Choices {
     if (states.length < 2) return undefined;
     const differs = (name: string) => states.some(({ state }) => state.values[name] !== states[0].state.values[name]);
     const names = Object.keys(states[0].state.values).filter(differs);
-    const entry = (close: () => void) => ({ state }: SimulatorFrame, choice: number) => {
-      const words = state.name ?? shorten(names.map((name) => `${name} = ${state.values[name]}`).join(", "), 120);
-      const start = () => {
-        close();
-        this.run.restart(choice, true);
+    const entry =
+      (close: () => void) =>
+      ({ state }: SimulatorFrame, choice: number) => {
+        const words = state.name ?? shorten(names.map((name) => `${name} = ${state.values[name]}`).join(", "), 120);
+        const start = () => {
+          close();
+          this.run.restart(choice, true);
+        };
+        return button(words, start, { kind: "quiet" });
       };
-      return button(words, start, { kind: "quiet" });
-    };
     const opener = button("Other initial states", () => {}, { kind: "quiet", icon: "down" });
     return popover(opener, (close) => h("div", { class: "menu" }, states.map(entry(close))));
   }

@@ -27,7 +27,10 @@ export class Columns {
   private readonly hidden = new Set<string>();
   private watches: Watch[] = [];
   private readonly list = h("div", { class: "stack trace-variables" });
-  readonly control = popover(button("Variables", () => {}, { icon: "eye", kind: "quiet" }), () => this.fillList());
+  readonly control = popover(
+    button("Variables", () => {}, { icon: "eye", kind: "quiet" }),
+    () => this.fillList(),
+  );
 
   constructor(
     private readonly context: Context,
@@ -41,9 +44,16 @@ export class Columns {
       const length = path.reduce((most, node) => Math.max(most, String(watch.at(node) ?? "").length), 1);
       return { name: watch.expression, length, changes: true, isPinned: true, at: (node: RunNode) => watch.at(node) };
     });
-    const variables = [...this.found].filter(([name]) => !this.hidden.has(name)).map(([name, facts]) => {
-      return { name, ...facts, isPinned: this.pinned.has(name), at: (node: RunNode) => node.frame.state.values[name] };
-    });
+    const variables = [...this.found]
+      .filter(([name]) => !this.hidden.has(name))
+      .map(([name, facts]) => {
+        return {
+          name,
+          ...facts,
+          isPinned: this.pinned.has(name),
+          at: (node: RunNode) => node.frame.state.values[name],
+        };
+      });
     const rank = (column: Column) => (column.isPinned ? 0 : column.changes || variables.length <= FEW ? 1 : 2);
     return [...watched, ...variables.sort((a, b) => rank(a) - rank(b))];
   }
@@ -85,21 +95,35 @@ export class Columns {
   private fillList() {
     const names = [...this.found.keys()];
     const watchRow = (watch: Watch) => [
-      h("div", { class: "trace-variable" }, h("code", {}, watch.expression), iconButton("trash", `Stop watching ${watch.expression}`, () => this.setWatches(this.watches.filter((other) => other !== watch)))),
+      h(
+        "div",
+        { class: "trace-variable" },
+        h("code", {}, watch.expression),
+        iconButton("trash", `Stop watching ${watch.expression}`, () =>
+          this.setWatches(this.watches.filter((other) => other !== watch)),
+        ),
+      ),
       watch.error && h("p", { class: "small trace-error" }, prose(watch.error)),
     ];
     const variableRow = (name: string) => {
       const pin = iconButton("pin", `Pin ${name}`, () => this.togglePin(name));
       pin.setAttribute("aria-pressed", String(this.pinned.has(name)));
-      const show = (isShown: boolean) => this.hide([...this.hidden, name].filter((other) => !isShown || other !== name));
+      const show = (isShown: boolean) =>
+        this.hide([...this.hidden, name].filter((other) => !isShown || other !== name));
       return h("div", { class: "trace-variable" }, checkbox(name, !this.hidden.has(name), show), pin);
     };
-    const add = (text: string) => text.trim() && this.setWatches([...this.watches, new Watch(this.context, text.trim())]);
+    const add = (text: string) =>
+      text.trim() && this.setWatches([...this.watches, new Watch(this.context, text.trim())]);
     refill(
       this.list,
       // Refilling the list inside the box's own event would remove the box while it loses the focus.
       textField("Watch", "", (text) => setTimeout(add, 0, text), "an expression"),
-      h("div", { class: "trace-keys" }, button("Show all", () => this.hide([])), button("Only those that change", () => this.hide(names.filter((name) => !this.found.get(name)?.changes)))),
+      h(
+        "div",
+        { class: "trace-keys" },
+        button("Show all", () => this.hide([])),
+        button("Only those that change", () => this.hide(names.filter((name) => !this.found.get(name)?.changes))),
+      ),
       h("div", {}, this.watches.map(watchRow), names.slice(0, MOST_LISTED).map(variableRow)),
     );
     return this.list;

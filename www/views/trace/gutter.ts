@@ -44,8 +44,14 @@ export function drawGutter(painter: Painter<unknown>, run: Run, rows: Rows) {
     const y = middleOf(rows, index);
     const isHere = index === run.at && !painter.isExport;
     const { children, loops } = run.path[index];
-    painter.text(String(index), right - 16, y, { size: 11, align: "right", bold: isHere, colour: isHere ? "accent" : "muted" });
-    if (children.length + loops.length > 1) painter.path(`M${right - 11} ${y - 5}v10m0 -7l5 5`, { stroke: "mark", width: 1.5 });
+    painter.text(String(index), right - 16, y, {
+      size: 11,
+      align: "right",
+      bold: isHere,
+      colour: isHere ? "accent" : "muted",
+    });
+    if (children.length + loops.length > 1)
+      painter.path(`M${right - 11} ${y - 5}v10m0 -7l5 5`, { stroke: "mark", width: 1.5 });
   }
   if (!run.loop) return;
   const [x, from, to] = [visible.x + 7, middleOf(rows, run.path.length), middleOf(rows, run.loop.to.depth)];

@@ -35,7 +35,10 @@ export class Heading {
     const isWitness = evidence !== undefined && evidence === property?.witness;
     if (evidence && evidence === run.evidence && run.path.at(-1)?.evidenceNode !== undefined) {
       const omitted = evidence.omitted > 0 ? ` The first ${count(evidence.omitted, "step")} are left out.` : "";
-      return note(isWitness ? "holds" : evidence === property?.counterexample ? "fails" : "caveat", evidence.why + omitted);
+      return note(
+        isWitness ? "holds" : evidence === property?.counterexample ? "fails" : "caveat",
+        evidence.why + omitted,
+      );
     }
     const isAdrift = run.path[0].frame.choice === undefined && run.path[0].evidenceNode === undefined;
     const back = evidence && button(`Show the ${isWitness ? "witness" : "counterexample"}`, () => run.open(evidence));

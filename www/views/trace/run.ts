@@ -2,7 +2,18 @@
 import type { EvidenceView, SimulatorFrame, SimulatorOptions, SimulatorTurn, StepView } from "#wasm";
 import type { Context, Cursor, Model } from "../view";
 import { type Bookmark, bookmarkOf, MOST_STEPS, readBookmark } from "./bookmark";
-import { addNode, type Branch, isLoop, type Loop, pathThrough, placeOf, plant, type RunNode, turnTo, wayBy } from "./tree";
+import {
+  addNode,
+  type Branch,
+  isLoop,
+  type Loop,
+  pathThrough,
+  placeOf,
+  plant,
+  type RunNode,
+  turnTo,
+  wayBy,
+} from "./tree";
 
 /** Steps asked for at a time, so that a long run shows as it grows. */
 const BATCH = 1000;
@@ -55,7 +66,8 @@ export class Run {
     if (link?.turns) this.replay(link);
     else if (isNewModel && this.isOwn) this.replay({ seed: this.seed, at: this.at, turns: this.path.map(turnTo) });
     // The counterexample that comes with an edit's first report does not push the user's own run aside.
-    else if (evidence && (isNewModel || (evidence !== before.evidence && (hadReport || !this.isOwn)))) this.open(evidence);
+    else if (evidence && (isNewModel || (evidence !== before.evidence && (hadReport || !this.isOwn))))
+      this.open(evidence);
     else if (isNewModel || (!evidence && this.evidence && !this.isOwn)) this.restart();
     if (link && !link.turns) this.linkedNode = link.at;
     if (this.linkedNode !== undefined && this.planted.length > 0) {
@@ -176,7 +188,8 @@ export class Run {
     }
     if (turns[0]?.choice !== 0) return this.begin([{ choice: 0 }]);
     const options = await this.ask<SimulatorOptions>("options", undefined);
-    this.trouble = options?.fault?.message ?? (options ? "The model has no initial state." : "The model did not answer.");
+    this.trouble =
+      options?.fault?.message ?? (options ? "The model has no initial state." : "The model did not answer.");
     this.onChange();
   }
 

@@ -41,7 +41,8 @@ export class StepTable {
       draw: (painter, size) => this.draw(painter, size.width),
       scrollSize: (size) => ({ width: this.place(size.width).width, height: heightOf(run, ROWS) }),
       describe: () => table("Variables by steps", this.titles(), this.cells()),
-      onPick: (target) => (typeof target === "string" ? this.columns.togglePin(target) : target !== undefined && run.go(target)),
+      onPick: (target) =>
+        typeof target === "string" ? this.columns.togglePin(target) : target !== undefined && run.go(target),
       tooltip: (target) => this.tooltip(target),
       exports: () => [["CSV table", () => download("run.csv", toCsv([this.titles(), ...this.cells()]))]],
     });
@@ -58,7 +59,13 @@ export class StepTable {
   private measureColumns() {
     const { run } = this;
     this.path = run.path;
-    const time: Column = { name: "time", length: String(run.path.at(-1)?.frame.clock?.now).length, changes: true, isPinned: false, at: (node) => node.frame.clock?.now };
+    const time: Column = {
+      name: "time",
+      length: String(run.path.at(-1)?.frame.clock?.now).length,
+      changes: true,
+      isPinned: false,
+      at: (node) => node.frame.clock?.now,
+    };
     const columns = this.columns.of(run.path);
     columns.splice(columns.filter((column) => column.isPinned).length, 0, ...(run.path[0]?.frame.clock ? [time] : []));
     this.shown = columns;
@@ -74,9 +81,13 @@ export class StepTable {
   private place(room: number) {
     if (this.placed?.room === room) return this.placed;
     const digit = measure("0", VALUE);
-    const widths = this.shown.map(({ name, length }) => Math.ceil(Math.min(230, Math.max(measure(name, HEAD) + 2, digit * length + 1))) + 2 * PADDING);
+    const widths = this.shown.map(
+      ({ name, length }) =>
+        Math.ceil(Math.min(230, Math.max(measure(name, HEAD) + 2, digit * length + 1))) + 2 * PADDING,
+    );
     const spare = room - gutterWidth(this.run) - widths.reduce((sum, width) => sum + width, 0);
-    const wordsEnd = gutterWidth(this.run) + Math.round(Math.min(Math.max(96, this.wordsWidth), Math.max(spare, room * 0.3)));
+    const wordsEnd =
+      gutterWidth(this.run) + Math.round(Math.min(Math.max(96, this.wordsWidth), Math.max(spare, room * 0.3)));
     let [end, frozenEnd] = [wordsEnd, wordsEnd];
     const columns = this.shown.map((column, index) => {
       const [x, width] = [end, widths[index]];
@@ -94,7 +105,9 @@ export class StepTable {
     const { columns, wordsEnd, frozenEnd } = this.place(room);
     const isInSight = ({ x, width }: Placed) => x + width > visible.x + frozenEnd && x < visible.x + visible.width;
     const moving = columns.filter((column) => !column.isFrozen && isInSight(column));
-    const frozen = columns.filter((column) => column.isFrozen).map((column) => ({ ...column, x: column.x + visible.x }));
+    const frozen = columns
+      .filter((column) => column.isFrozen)
+      .map((column) => ({ ...column, x: column.x + visible.x }));
     const left = { ...visible, width: frozenEnd };
     this.drawRows(painter, visible, moving);
     this.drawRows(painter, left, frozen);
@@ -104,7 +117,10 @@ export class StepTable {
     this.drawHeads(painter, left, frozen);
     painter.text("Step", visible.x + gutterWidth(this.run) + 2, visible.y + ROWS.top / 2, { ...HEAD, colour: "muted" });
     const bottom = Math.min(visible.y + visible.height, ROWS.top + rowCount(this.run) * ROWS.height);
-    painter.path(`M${visible.x + frozenEnd - 0.5} ${visible.y}V${bottom}M${visible.x} ${visible.y + ROWS.top - 0.5}h${visible.width}`, { stroke: "line" });
+    painter.path(
+      `M${visible.x + frozenEnd - 0.5} ${visible.y}V${bottom}M${visible.x} ${visible.y + ROWS.top - 0.5}h${visible.width}`,
+      { stroke: "line" },
+    );
   }
 
   private drawRows(painter: Painter<Target>, area: Box, columns: readonly Placed[]) {
@@ -121,9 +137,18 @@ export class StepTable {
       for (const column of columns) {
         const value = column.at(node);
         const isChanged = index > 0 && value !== column.at(path[index - 1]);
-        if (isChanged) painter.rect({ x: column.x + 3, y: y - 10, width: column.width - 6, height: 20 }, { fill: "caveatSoft", radius: 4 });
+        if (isChanged)
+          painter.rect(
+            { x: column.x + 3, y: y - 10, width: column.width - 6, height: 20 },
+            { fill: "caveatSoft", radius: 4 },
+          );
         const colour = isChanged || index === 0 || index === at ? "ink" : "muted";
-        painter.text(String(value ?? ""), column.x + PADDING, y, { ...VALUE, colour, bold: isChanged, maxWidth: column.width - PADDING - 4 });
+        painter.text(String(value ?? ""), column.x + PADDING, y, {
+          ...VALUE,
+          colour,
+          bold: isChanged,
+          maxWidth: column.width - PADDING - 4,
+        });
       }
     }
   }
@@ -135,7 +160,10 @@ export class StepTable {
     for (let index = first; index < end; index++) {
       const node = run.path[index];
       const colour = !node || node.frame.step?.failure ? "fails" : "ink";
-      painter.text(node ? nodeWords(node) : loopWords(run), x, middleOf(ROWS, index), { colour, maxWidth: right - x - 6 });
+      painter.text(node ? nodeWords(node) : loopWords(run), x, middleOf(ROWS, index), {
+        colour,
+        maxWidth: right - x - 6,
+      });
     }
   }
 
@@ -144,7 +172,8 @@ export class StepTable {
     for (const { name, x, width, isPinned } of columns) {
       const style = { ...HEAD, colour: isPinned ? "accent" : "muted", maxWidth: width - PADDING - 2 };
       painter.text(name, x + PADDING, area.y + ROWS.top / 2, style);
-      if (isPinned) painter.path(`M${x + PADDING} ${area.y + ROWS.top - 4}h${width - 2 * PADDING}`, { stroke: "accent", width: 2 });
+      if (isPinned)
+        painter.path(`M${x + PADDING} ${area.y + ROWS.top - 4}h${width - 2 * PADDING}`, { stroke: "accent", width: 2 });
       painter.hit({ x, y: area.y, width, height: ROWS.top }, name);
     }
   }
@@ -157,7 +186,10 @@ export class StepTable {
     const before = node.parent?.frame.state;
     const changes = Object.entries(state.values).filter(([name, value]) => before && before.values[name] !== value);
     const values = Object.fromEntries(changes.slice(0, 12));
-    return [h("strong", {}, `Step ${target}: ${nodeWords(node)}`), changes.length > 0 && valuesTable({ ...state, values })];
+    return [
+      h("strong", {}, `Step ${target}: ${nodeWords(node)}`),
+      changes.length > 0 && valuesTable({ ...state, values }),
+    ];
   }
 
   private titles() {
@@ -166,6 +198,10 @@ export class StepTable {
 
   private cells() {
     const cell = (value: unknown) => (typeof value === "number" ? value : String(value ?? ""));
-    return this.run.path.map((node) => [node.depth, nodeWords(node), ...this.shown.map((column) => cell(column.at(node)))]);
+    return this.run.path.map((node) => [
+      node.depth,
+      nodeWords(node),
+      ...this.shown.map((column) => cell(column.at(node))),
+    ]);
   }
 }

@@ -24,7 +24,8 @@ export class Transport {
     const run = Run.of(context);
     this.run = run;
     this.settings = context.shared("transport", () => ({ speed: 2, steps: 100 }));
-    const control = (name: "first" | "back" | "next" | "last", label: string, key: string) => iconButton(name, label, () => this.press(key));
+    const control = (name: "first" | "back" | "next" | "last", label: string, key: string) =>
+      iconButton(name, label, () => this.press(key));
     this.earlier = [control("first", "First step (Home)", "Home"), control("back", "Step back (←)", "ArrowLeft")];
     this.later = [control("next", "Step forward (→)", "ArrowRight"), control("last", "Last step (End)", "End")];
     this.element = toolbar(
@@ -35,7 +36,10 @@ export class Transport {
         "span",
         { class: "trace-keys" },
         button("Random run", () => this.press("R"), { icon: "shuffle", title: "A new random run (Shift+R)" }),
-        popover(iconButton("sliders", "Speed, length and seed", () => {}), () => this.form()),
+        popover(
+          iconButton("sliders", "Speed, length and seed", () => {}),
+          () => this.form(),
+        ),
         iconButton("reset", "Start again", () => this.press("Delete")),
       ),
     );
@@ -64,7 +68,8 @@ export class Transport {
   around(className: string, ...parts: (HTMLElement | false)[]): HTMLElement {
     const onkeydown = (event: KeyboardEvent) => {
       const target = event.target as HTMLElement;
-      const isTaken = target.matches("input, select, textarea") || (event.key === " " && target.matches("button, summary"));
+      const isTaken =
+        target.matches("input, select, textarea") || (event.key === " " && target.matches("button, summary"));
       const isScrolling = event.shiftKey && event.key.startsWith("Arrow");
       if (isTaken || isScrolling || event.ctrlKey || event.metaKey || event.altKey) return;
       if (this.press(event.key)) event.preventDefault();
@@ -117,7 +122,8 @@ export class Transport {
     const [spell, model] = [{}, this.context.model];
     this.playing = spell;
     this.render();
-    const isOver = () => !run.node?.next && (run.node?.evidenceNode !== undefined || !run.node?.options?.enabled.length);
+    const isOver = () =>
+      !run.node?.next && (run.node?.evidenceNode !== undefined || !run.node?.options?.enabled.length);
     if (isOver() && run.at > 0) await run.go(0);
     while (this.playing === spell && model === this.context.model) {
       const started = performance.now();
@@ -136,9 +142,16 @@ export class Transport {
       "div",
       { class: "stack trace-form" },
       select("Play at", SPEEDS, settings.speed, (speed) => Object.assign(settings, { speed })),
-      numberField("Steps in a random run", settings.steps, (steps = 100) => Object.assign(settings, { steps }), { min: 1, max: MOST_STEPS }),
+      numberField("Steps in a random run", settings.steps, (steps = 100) => Object.assign(settings, { steps }), {
+        min: 1,
+        max: MOST_STEPS,
+      }),
       numberField("Seed", settings.seed, (given) => Object.assign(settings, { seed: given }), seed),
-      h("p", { class: "muted small" }, `The run on show has seed ${this.run.seed}. Keys 1 to 9 take an enabled step, and R a random one.`),
+      h(
+        "p",
+        { class: "muted small" },
+        `The run on show has seed ${this.run.seed}. Keys 1 to 9 take an enabled step, and R a random one.`,
+      ),
     );
   }
 }

@@ -40,7 +40,9 @@ const identity = (step?: StepView) => (step ? `${stepWords(step)} ${JSON.stringi
 /** The child or the loop that this step already is. */
 export function wayBy(node: RunNode, { state, step }: SimulatorFrame): RunNode | Loop | undefined {
   const fits = (to: RunNode, by?: StepView) => to.frame.state.key === state.key && identity(by) === identity(step);
-  return node.children.find((child) => fits(child, child.frame.step)) ?? node.loops.find((loop) => fits(loop.to, loop.step));
+  return (
+    node.children.find((child) => fits(child, child.frame.step)) ?? node.loops.find((loop) => fits(loop.to, loop.step))
+  );
 }
 
 export function addNode(parent: RunNode | undefined, frame: SimulatorFrame): RunNode {

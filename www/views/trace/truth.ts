@@ -59,10 +59,20 @@ export class Truth {
       for (const operand of operands) depths[operand] = depths[id] + 1;
       const told = refutes.includes(id) ? "false" : satisfies.includes(id) ? "true" : undefined;
       const truth = row[id] === "true" || row[id] === "false" ? row[id] : (told ?? "unknown");
-      const written = operands.length > 0 && !span.file ? this.context.model.request.source.slice(span.from, span.to) : symbol;
-      const title = told ? "This is what matters here" : truth === "unknown" ? "It depends on what has not been run or explored" : undefined;
+      const written =
+        operands.length > 0 && !span.file ? this.context.model.request.source.slice(span.from, span.to) : symbol;
+      const title = told
+        ? "This is what matters here"
+        : truth === "unknown"
+          ? "It depends on what has not been run or explored"
+          : undefined;
       const style = `padding-left:${Math.min(depths[id], 8) * 10}px`;
-      return h("li", { title }, badge(...LOOKS[truth]), h("code", { class: told && "matters", style }, shorten(written.replace(/\s+/g, " "), 140)));
+      return h(
+        "li",
+        { title },
+        badge(...LOOKS[truth]),
+        h("code", { class: told && "matters", style }, shorten(written.replace(/\s+/g, " "), 140)),
+      );
     });
     fill(this.element, h("h3", {}, isOfRun ? "On this run, from here" : "In this state"), h("ul", {}, items));
   }

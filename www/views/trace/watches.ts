@@ -29,7 +29,8 @@ export class Watch {
 
   private async fetch(path: readonly RunNode[]) {
     const { context, expression } = this;
-    if (this.model !== context.model) Object.assign(this, { model: context.model, values: new Map(), error: undefined });
+    if (this.model !== context.model)
+      Object.assign(this, { model: context.model, values: new Map(), error: undefined });
     const states = [...new Set(path.map(({ frame }) => frame.state.key))].filter((key) => !this.values.has(key));
     if (states.length === 0) return false;
     const before = this.error;

@@ -5,7 +5,8 @@ import type { Loop, RunNode } from "./tree";
 
 type Move = Pick<SimulatorFrame, "step" | "state">;
 
-const assignment = ([name, value]: [string, unknown]) => (value === true ? name : value === false ? `!${name}` : `${name} = ${value}`);
+const assignment = ([name, value]: [string, unknown]) =>
+  value === true ? name : value === false ? `!${name}` : `${name} = ${value}`;
 
 /** The values that differ from those `before`. */
 export function changeWords(state: StateView, before?: StateView): string {
@@ -16,7 +17,9 @@ export function changeWords(state: StateView, before?: StateView): string {
 
 /** What was done, without who did it. */
 export function actionWords({ step, state }: Move, before?: StateView): string {
-  const inputs = Object.entries(step?.inputs ?? {}).map(assignment).join(", ");
+  const inputs = Object.entries(step?.inputs ?? {})
+    .map(assignment)
+    .join(", ");
   const named = [step?.action, inputs].filter(Boolean).join(" · ");
   return named || (state.name && before ? `to ${state.name}` : changeWords(state, before));
 }
@@ -24,7 +27,13 @@ export function actionWords({ step, state }: Move, before?: StateView): string {
 export function moveWords(move: Move, before?: StateView): string {
   const [process, action] = [move.step?.process, actionWords(move, before)];
   // A net's `run(r1)` already says who runs.
-  return process && action.match(/\((.*)\)$/)?.[1].split(", ").includes(process) ? action : stepWords({ process, action });
+  return process &&
+    action
+      .match(/\((.*)\)$/)?.[1]
+      .split(", ")
+      .includes(process)
+    ? action
+    : stepWords({ process, action });
 }
 
 export const nodeWords = ({ frame, parent }: RunNode) =>

@@ -1,16 +1,16 @@
 //! Place/transition nets in PNML (ISO/IEC 15909-2), and the dialects in which editors save them.
 //! What only an editor needs is passed over. What would change the net's behaviour is read, or refused.
 
-use super::net::{Arc, ArcKind, Firing, MOST_TOKENS, Net, Place, Point, Token, Transition};
-use super::xml::{Xml, child};
+mod dialect;
+mod xml;
+
+use super::net::{Arc, ArcKind, Firing, MOST_TOKENS, Net, Place, Token, Transition};
 use crate::source::{Diagnostic, Span, limits};
+use dialect::{ANY_AGE, elements, is_arc, label, objection, position, tag};
 use roxmltree::Node;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
-
-/// The space left between two pages' drawings.
-const PAGE_GAP: f64 = 120.0;
-const HIGH_LEVEL: [&str; 4] = ["hlinitialMarking", "hlinscription", "condition", "declaration"];
+use xml::{Xml, child};
 
 /// The net, and the text of each comment.
 pub fn read(text: &str) -> Result<(Net, Vec<Span>), Diagnostic> {
@@ -46,23 +46,17 @@ struct Reader<'a> {
     ids: FxHashMap<&'a str, Target<'a>>,
 }
 
-/// An element of the net, and how far down its page is moved so that pages do not overlap.
-type Drawn<'a> = (Node<'a, 'a>, f64);
-
 impl<'a> Reader<'a> {
     fn read(&mut self, net: Node<'a, 'a>) -> Result<(), Diagnostic> {
         let elements = elements(net);
-        let mut parts = elements.iter().flat_map(|(node, _)| node.children().chain([*node]));
-        if let Some(node) = parts.find(|node| HIGH_LEVEL.contains(&tag(*node))) {
-            let message = "This is a high-level (coloured) PNML net, and only place/transition nets are imported. \
-                           Unfold it first, or write it in the .cpn language.";
-            return Err(self.unsupported(node, message));
+        if let Some((node, message)) = elements.iter().find_map(|(node, _)| Some((*node, objection(*node)?))) {
+            return Err(self.unsupported(node, &message));
         }
-        let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut uses: FxHashMap<String, usize> = FxHashMap::default();
         let nodes = elements.iter().filter(|(node, _)| matches!(tag(*node), "place" | "transition"));
-        nodes
-            .filter_map(|(node, _)| name(*node).or(node.attribute("id")))
-            .for_each(|name| *uses.entry(name).or_default() += 1);
+        for name in nodes.filter_map(|(node, _)| name(*node).or(node.attribute("id").map(String::from))) {
+            *uses.entry(name).or_default() += 1;
+        }
         let plain: Rc<[Token]> = Rc::new([Token::default()]);
         let (mut capacities, mut priority) = (Vec::new(), None);
         for &(node, shift) in &elements {
@@ -71,10 +65,10 @@ impl<'a> Reader<'a> {
             }
             let (id, span) = (self.attribute(node, "id")?, self.xml.span(node));
             let name = match name(node) {
-                Some(name) if uses.get(name) != Some(&1) => format!("{name} ({id})"),
-                name => name.unwrap_or(id).to_string(),
+                Some(name) if uses.get(&name) != Some(&1) => format!("{name} ({id})"),
+                name => name.unwrap_or(id.into()),
             };
-            let position = points(node, shift).next();
+            let position = position(node, shift);
             let target = match tag(node) {
                 "place" => {
                     let first_slot = self.net.places.len() as u32;
@@ -105,7 +99,7 @@ impl<'a> Reader<'a> {
                 return Err(Diagnostic::error("duplicate-name", span, format!("The id `{id}` is used twice.")));
             }
         }
-        for &(node, _) in elements.iter().filter(|(node, _)| tag(*node) == "arc") {
+        for &(node, _) in elements.iter().filter(|(node, _)| is_arc(*node)) {
             self.arc(node)?;
         }
         for firing in &mut self.net.firings {
@@ -130,15 +124,18 @@ impl<'a> Reader<'a> {
                 ));
             }
         };
-        let kind = match label(node, "type").or(label(node, "arctype")).unwrap_or("normal").to_lowercase().as_str() {
-            "normal" | "regular" | "ordinary" => plain,
-            "inhibitor" => ArcKind::Inhibitor,
-            "read" | "test" => ArcKind::Read,
+        let ages = node.attribute("inscription").filter(|ages| ages.starts_with(ANY_AGE));
+        let kind = match label(node, "type").or(label(node, "arctype")).unwrap_or(tag(node)).to_lowercase().as_str() {
+            "arc" | "inputarc" | "outputarc" | "normal" | "regular" | "ordinary" => plain,
+            "timed" | "transport" if ages.is_some() => plain,
+            "inhibitor" | "inhibitorarc" | "tapninhibitor" => ArcKind::Inhibitor,
+            "read" | "test" | "biflow" => ArcKind::Read,
             "reset" => ArcKind::Reset,
             other => return Err(self.unsupported(node, &format!("Arcs of the type `{other}` are not supported."))),
         };
         let weight = match self.count(node, "weight")? {
             Some(weight) => weight,
+            None if ages.is_some() => 1,
             None => self.count(node, "inscription")?.unwrap_or(1),
         };
         if weight == 0 && kind != ArcKind::Reset {
@@ -170,7 +167,8 @@ impl<'a> Reader<'a> {
     fn count(&self, node: Node, name: &str) -> Result<Option<i64>, Diagnostic> {
         let Some(text) = label(node, name) else { return Ok(None) };
         // PIPE puts the name of its one kind of token first.
-        match text.strip_prefix("Default,").unwrap_or(text).trim().parse() {
+        let named = text.split_once(',').filter(|(kind, _)| kind.starts_with(char::is_alphabetic));
+        match named.map_or(text, |(_, count)| count).trim().parse() {
             Ok(count @ 0..=MOST_TOKENS) => Ok(Some(count)),
             _ => {
                 let text: String = text.chars().take(40).collect();
@@ -191,40 +189,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The children of the net and of all its pages.
-fn elements<'a>(net: Node<'a, 'a>) -> Vec<Drawn<'a>> {
-    let (mut elements, mut pages, mut bottom) = (Vec::new(), vec![net], None);
-    while let Some(page) = pages.pop() {
-        let children: Vec<Node> = page.children().filter(Node::is_element).collect();
-        let heights = || children.iter().flat_map(|node| points(*node, 0.0)).map(|point| point[1]);
-        let shift = bottom.zip(heights().reduce(f64::min)).map_or(0.0, |(bottom, top)| bottom + PAGE_GAP - top);
-        bottom = heights().reduce(f64::max).map(|lowest| lowest + shift).or(bottom);
-        pages.extend(children.iter().rev().filter(|node| tag(**node) == "page"));
-        elements.extend(children.iter().map(|node| (*node, shift)));
-    }
-    elements
-}
-
-fn tag<'a>(node: Node<'a, '_>) -> &'a str {
-    node.tag_name().name()
-}
-
-fn name<'a>(node: Node<'a, '_>) -> Option<&'a str> {
-    label(node, "name")
-}
-
-/// A label's text. The standard puts it in `<text>`; editors also use `<value>`, bare text or an attribute.
-fn label<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
-    let Some(label) = child(node, name) else { return node.attribute(name) };
-    let holder = label.descendants().find(|inner| matches!(tag(*inner), "text" | "value")).unwrap_or(label);
-    let texts = holder.children().filter(Node::is_text).filter_map(|text| text.text());
-    label.attribute("value").into_iter().chain(texts).map(str::trim).find(|text| !text.is_empty())
-}
-
-/// A node's position, or an arc's bends.
-fn points<'a>(node: Node<'a, 'a>, shift: f64) -> impl Iterator<Item = Point> {
-    let number = |node: Node, name| node.attribute(name)?.trim().parse().ok().filter(|value: &f64| value.abs() < 1e7);
-    let positions = child(node, "graphics").into_iter().flat_map(|graphics| graphics.children());
-    let positions = positions.filter(|node| tag(*node) == "position");
-    positions.filter_map(move |position| Some([number(position, "x")?, number(position, "y")? + shift]))
+/// On one line, however it was wrapped in its editor.
+fn name(node: Node) -> Option<String> {
+    label(node, "name").map(|name| name.split_whitespace().collect::<Vec<_>>().join(" "))
 }
