@@ -72,7 +72,10 @@ async function openTrace(work) {
   await page.addInitScript(timeDrawing);
   await visit(page, work);
   await showView(page, "Trace", "Steps");
-  await page.getByText(/^Step \d+ of/).first().waitFor();
+  await page
+    .getByText(/^Step \d+ of/)
+    .first()
+    .waitFor();
   return page;
 }
 

@@ -7,6 +7,7 @@ import {
   type Branch,
   isLoop,
   type Loop,
+  type Place,
   pathThrough,
   placeOf,
   plant,
@@ -121,7 +122,7 @@ export class Run {
     return this.enqueue(async () => {
       const { node } = this;
       const listed = node?.options?.enabled[choice];
-      const frame = listed ?? (await this.ask<SimulatorFrame[]>("follow", node, { path: [{ choice }] }))?.[0];
+      const frame = listed ?? (await this.retrace(node, [{ choice }]))[0];
       if (node && frame) await this.pass(wayBy(node, frame) ?? this.grow(node, [frame]));
     });
   }
@@ -173,14 +174,25 @@ export class Run {
   }
 
   /** Never settles if the run was replaced meanwhile, which ends the work that asked. */
-  private async ask<Reply>(ask: string, from: RunNode | undefined, rest = {}): Promise<Reply | undefined> {
+  private async ask<Reply>(ask: string, from: Place | undefined, rest = {}): Promise<Reply | undefined> {
     const { era, seed } = this;
     const reply = await this.context.ask<Reply>({ topic: "simulate", ask, seed, from: placeOf(from), ...rest });
     return era === this.era ? reply : new Promise(() => {});
   }
 
+  /** The frames of as many of these steps as the model has. */
+  private async retrace(from: Place | undefined, turns: readonly SimulatorTurn[]) {
+    const frames: SimulatorFrame[] = [];
+    for (let done = 0; done < turns.length && done === frames.length; done += BATCH) {
+      const place = done === 0 ? from : { frame: frames[done - 1], depth: (from?.depth ?? -1) + done };
+      const path = turns.slice(done, done + BATCH);
+      frames.push(...((await this.ask<SimulatorFrame[]>("follow", place, { path })) ?? []));
+    }
+    return frames;
+  }
+
   private async begin(turns: readonly SimulatorTurn[], at = 0): Promise<void> {
-    const [first, ...rest] = (await this.ask<SimulatorFrame[]>("follow", undefined, { path: turns })) ?? [];
+    const [first, ...rest] = await this.retrace(undefined, turns);
     if (first) {
       const root = addNode(undefined, first);
       if (rest.length > 0) this.grow(root, rest);
@@ -255,7 +267,7 @@ export class Run {
 
   private async complete(bare: readonly RunNode[]) {
     const path = bare.map((node) => ({ ...turnTo(node), state: node.frame.state.key }));
-    const frames = (await this.ask<SimulatorFrame[]>("follow", bare[0].parent, { path })) ?? [];
+    const frames = await this.retrace(bare[0].parent, path);
     for (const [index, node] of bare.entries()) {
       const { choice, lanes = {}, clock } = frames[index] ?? {};
       Object.assign(node, { frame: { ...node.frame, choice, lanes, clock }, isBare: false });

@@ -102,6 +102,8 @@ export class Transport {
       Home: () => run.go(0),
       ArrowLeft: () => run.back(),
       ArrowRight: () => run.forward(),
+      ArrowUp: () => run.back(),
+      ArrowDown: () => run.forward(),
       End: () => run.go(Infinity),
       Delete: () => run.restart(0, true),
       r: () => run.random(1),

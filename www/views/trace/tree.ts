@@ -26,7 +26,9 @@ export interface RunNode {
 
 export const isLoop = (way: RunNode | Loop): way is Loop => "to" in way;
 
-export const placeOf = (node?: RunNode): SimulatorPlace | undefined =>
+export type Place = Pick<RunNode, "frame" | "depth">;
+
+export const placeOf = (node?: Place): SimulatorPlace | undefined =>
   node && { state: node.frame.state.key, depth: node.depth, clock: node.frame.clock };
 
 export const turnTo = ({ frame: { choice, step } }: RunNode): SimulatorTurn => ({

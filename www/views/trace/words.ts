@@ -43,5 +43,5 @@ export const nodeWords = ({ frame, parent }: RunNode) =>
 export function loopWords({ loop, path }: { loop?: Loop; path: readonly RunNode[] }): string {
   if (!loop) return "";
   if (!loop.step) return "stays here for ever";
-  return `${moveWords({ step: loop.step, state: loop.to.frame.state }, path.at(-1)?.frame.state)}, back to ${loop.to.depth}`;
+  return `${moveWords({ step: loop.step, state: loop.to.frame.state }, path.at(-1)?.frame.state)}, back to step ${loop.to.depth}`;
 }
