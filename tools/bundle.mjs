@@ -63,12 +63,15 @@ export async function bundle({ minify }) {
 
   const wasm = readFileSync(packedWasm, "utf8");
   const withWasm = (code) => code.replace("@packed-wasm@", () => wasm);
-  writeFileSync(inRoot("pkg/index.js"), withWasm(await compile("www/index.ts", "esm")));
+  const banner = `/*! modelmend ${JSON.parse(read("package.json")).version}, MIT licence. THIRD-PARTY.md has the notices of the libraries inside. */\n`;
+  writeFileSync(inRoot("pkg/index.js"), banner + withWasm(await compile("www/index.ts", "esm")));
   const embed = await compile("www/embed.ts", "iife");
-  writeFileSync(inRoot("pkg/embed.js"), withWasm(embed));
+  writeFileSync(inRoot("pkg/embed.js"), banner + withWasm(embed));
 
   // Inside a script element, `<!--` changes how the closing tag is read. esbuild escapes `</script` itself.
   const inline = `<script>${withWasm(embed.replaceAll("<!--", "\\x3c!--"))}</script>`;
   const page = read("index.html").replace(/<script src="pkg\/embed\.js".*?<\/script>/, () => inline);
-  writeFileSync(inRoot("pkg/modelmend.html"), page);
+  // It is passed on alone, so it carries the notices itself.
+  const notices = `${read("LICENSE")}\n${read("THIRD-PARTY.md")}`.replaceAll(">", "&gt;");
+  writeFileSync(inRoot("pkg/modelmend.html"), `${page}<!--\n${notices}-->\n`);
 }

@@ -1,4 +1,6 @@
-// `npm run lint` runs Biome and strict tsc. tsc needs the types that the wasm build writes.
+// `npm run lint` runs Biome and strict tsc, and checks THIRD-PARTY.md. tsc needs the types that the wasm build writes.
+import { readFileSync } from "node:fs";
+import { NOTICES, notices } from "./notices.mjs";
 import { installPackages, runTool } from "./setup.mjs";
 import { buildWasm, builtProfile } from "./wasm.mjs";
 
@@ -6,3 +8,7 @@ installPackages();
 buildWasm(builtProfile() ?? "dev");
 runTool("@biomejs/biome/bin/biome", ["ci", "--error-on-warnings"]);
 runTool("typescript/bin/tsc", []);
+if (readFileSync(NOTICES, "utf8") !== notices()) {
+  console.error("THIRD-PARTY.md is out of date. Run `node tools/notices.mjs`.");
+  process.exit(1);
+}

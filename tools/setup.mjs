@@ -24,7 +24,7 @@ export function run(program, args, options) {
 export const runTool = (script, args) => run(process.execPath, [inRoot("node_modules", script), ...args]);
 
 export function outputOf(program, args) {
-  const { status, stdout } = spawnSync(program, args, { cwd: root, encoding: "utf8" });
+  const { status, stdout } = spawnSync(program, args, { cwd: root, encoding: "utf8", maxBuffer: 64 << 20 });
   return status === 0 ? stdout.trim() : undefined;
 }
 

@@ -10,8 +10,9 @@ import { nameIn, recognise } from "./editor/languages";
 import { authoredWork, embedMenu, inlineTexts, openEmbedded, scopeOf, withLocks } from "./page/embedded";
 import page from "./page/page.css";
 import { Playground } from "./page/playground";
+import reference from "./reference/reference.css";
 import { attempt } from "./storage/drafts";
-import type { Work } from "./storage/work";
+import { ORIGINAL, type Work } from "./storage/work";
 import base from "./ui/base.css";
 import { note } from "./ui/controls";
 import { themeStyles } from "./ui/theme";
@@ -25,7 +26,7 @@ function styleSheet(): CSSStyleSheet {
   if (sheet) return sheet;
   sheet = new CSSStyleSheet();
   const views = [...VIEWS.values()].map((view) => view.styles ?? "");
-  sheet.replaceSync([base, themeStyles, layout, editor, verdicts, surface, page, ...views].join("\n"));
+  sheet.replaceSync([base, themeStyles, layout, editor, verdicts, surface, page, reference, ...views].join("\n"));
   return sheet;
 }
 
@@ -137,9 +138,9 @@ export class ModelMend extends HTMLElement {
     this.#given = {};
     if (Object.keys(given).length === 0) return;
     const work = { ...app.work, ...given, view: app.pane.current };
-    this.#keeper?.open(
-      given.source === undefined ? work : withLocks({ ...work, locked: undefined }, this.#setting("readonly")),
-    );
+    const { [ORIGINAL]: _, ...files } = work.files;
+    const fresh = withLocks({ ...work, files, locked: undefined }, this.#setting("readonly"));
+    this.#keeper?.open(given.source === undefined ? work : fresh);
   }
 
   async #start() {

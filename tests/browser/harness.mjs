@@ -9,7 +9,7 @@ import assert from "node:assert/strict";
 import { after } from "node:test";
 import { closeBrowser, newPage, visit } from "../../tools/browser.mjs";
 
-export { afterCheck, lastReport, screenshot, showView, visit } from "../../tools/browser.mjs";
+export { afterCheck, lastReport, linkTo, rootUrl, screenshot, showView, visit } from "../../tools/browser.mjs";
 
 after(closeBrowser);
 

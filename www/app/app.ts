@@ -1,5 +1,5 @@
 // The inside of the element: the editor and verdicts on the left, the views on the right, and what joins them.
-import type { CheckReport } from "#wasm";
+import type { CheckReport, Request } from "#wasm";
 import { Editor } from "../editor";
 import { changesOf, revealChanges, showPreview } from "../editor/annotate";
 import { languageOf, nameIn, recognise } from "../editor/languages";
@@ -7,6 +7,7 @@ import type { Work } from "../storage/work";
 import { fill, h, prose } from "../ui/dom";
 import type { Options, TextChange } from "../views/view";
 import type { Frame } from "./context";
+import { Exercise } from "./exercise";
 import { FileTabs } from "./file-tabs";
 import { annotate } from "./margins";
 import { Pane } from "./pane";
@@ -33,6 +34,7 @@ export class App implements Frame {
   /** Hears each change that the user makes to the texts or the options. */
   onEdit = () => {};
   private readonly toast = h("div", { class: "toast", role: "status" });
+  private readonly exercise: Exercise;
   private pause = 0;
   private toastTimer = 0;
 
@@ -54,6 +56,8 @@ export class App implements Frame {
     this.bench.listen((changed) => annotate(this, changed));
     this.pane = new Pane(this);
     this.verdicts = new Verdicts(this);
+    this.exercise = new Exercise(this);
+    this.panel.append(this.exercise.element);
     const text = h(
       "div",
       { class: "source" },
@@ -79,12 +83,17 @@ export class App implements Frame {
     return { ...this.work, view: this.pane.current, property: Math.max(0, this.bench.propertyIndex), views };
   }
 
+  get request(): Request {
+    return { ...this.options, ...this.editor.texts, lockedLines: this.editor.lockedLines };
+  }
+
   load(work: Work) {
     this.bench.clear(work.property);
     this.options = work.options;
     this.linked = new Map(Object.entries(work.views ?? {}));
     this.editor.load(work);
     this.editor.lock(work.locked ?? []);
+    this.exercise.reset();
     this.pane.open(work.view);
     this.check();
   }
@@ -93,10 +102,7 @@ export class App implements Frame {
   check(delay = 0) {
     this.bench.touch();
     clearTimeout(this.pause);
-    this.pause = setTimeout(() => {
-      const { editor, options } = this;
-      void this.bench.check({ ...options, ...editor.texts, lockedLines: editor.lockedLines });
-    }, delay);
+    this.pause = setTimeout(() => this.bench.check(this.request), delay);
   }
 
   /** Ends all work, until the next check. */
@@ -157,7 +163,7 @@ export class App implements Frame {
     // A paste that makes up most of the text is a new model, perhaps in another language.
     const isWhole = pasted && editor.shown === undefined && 2 * pasted.length > editor.stateOf(undefined).doc.length;
     const language = isWhole && recognise(pasted);
-    if (language && language !== languageOf(editor.name)) {
+    if (language && language !== languageOf(editor.name) && !this.exercise.isOpen) {
       editor.rename(nameIn(language, "model"));
       this.notify(`Read as ${language.name}.`);
     }

@@ -1,6 +1,7 @@
 // The row above the editor: a tab for each file, and the language.
 import type { Editor, FileName } from "../editor";
 import { languageOf, MODEL_LANGUAGES, nameIn } from "../editor/languages";
+import { ORIGINAL } from "../storage/work";
 import { button, field, iconButton, popover, select } from "../ui/controls";
 import { type Child, h, refill } from "../ui/dom";
 
@@ -28,7 +29,7 @@ export class FileTabs {
         { type: "button", "aria-pressed": file === editor.shown, onclick: () => editor.show(file) },
         file ?? (editor.name || "untitled"),
       );
-    refill(this.tabs, [undefined, ...editor.extraFiles].map(tab));
+    refill(this.tabs, [undefined, ...editor.extraFiles].filter((file) => file !== ORIGINAL).map(tab));
     const choices = MODEL_LANGUAGES.map((language) => [language, language.name] as const);
     const picker = select(
       "Language",
@@ -67,7 +68,7 @@ export class FileTabs {
       h("p", { class: "small muted" }, "For #include to read, or constraints if its name ends in .constraints."),
       shown === undefined
         ? form("This file", editor.name, "Rename", this.rename)
-        : button(`Remove ${shown}`, remove, { icon: "trash" }),
+        : button(`Remove ${shown}`, remove, { icon: "trash", disabled: editor.frozen.has(shown) }),
     );
   }
 }

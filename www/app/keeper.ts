@@ -1,6 +1,6 @@
 // Sees that no work is lost: every edit goes to a draft, and opening something else starts another.
 import { type Draft, DraftWriter } from "../storage/drafts";
-import type { Work } from "../storage/work";
+import { type Work, withOriginal } from "../storage/work";
 import { button, note } from "../ui/controls";
 import { fill, h } from "../ui/dom";
 import { download } from "../ui/download";
@@ -37,7 +37,8 @@ export class Keeper {
   open(work: Work, draft?: Draft) {
     this.flush();
     this.writer = new DraftWriter(this.scope, draft);
-    this.app.load(work);
+    // A draft is taken as it is, or an author's own exercise would lock itself on a reload.
+    this.app.load(draft ? work : withOriginal(work));
   }
 
   flush() {

@@ -1,8 +1,10 @@
 // The right-hand side: the tabs, and the one view that is in sight.
 import { showMarks, showPreview } from "../editor/annotate";
+import { Reference } from "../reference";
+import { ORIGINAL } from "../storage/work";
 import { empty, segmented } from "../ui/controls";
 import { fill, h, refill } from "../ui/dom";
-import { TABS, type Tab, VIEWS } from "../views";
+import { TABS, VIEWS } from "../views";
 import type { Change, View } from "../views/view";
 import { contextFor, type Frame, type Traces } from "./context";
 import { ALL_CHANGES, type Shift } from "./workbench";
@@ -13,11 +15,16 @@ interface Opened {
   traces: Traces;
 }
 
+/** The last tab, which is no view, since it needs no model. */
+const REFERENCE = "reference";
+const EVERYTHING = [...VIEWS.keys(), REFERENCE];
+
 export class Pane {
   private readonly tabs = h("div", { class: "tabs", role: "tablist", "aria-label": "Views" });
   private readonly subtabs = h("div", { class: "subtabs" });
   private readonly notice = h("div", { class: "column pane-notice" });
-  private readonly stage = h("div", { class: "stage", role: "tabpanel" }, this.notice);
+  private readonly reference = new Reference();
+  private readonly stage = h("div", { class: "stage", role: "tabpanel" }, this.reference.element, this.notice);
   readonly element = h(
     "section",
     { class: "pane", "aria-label": "Views" },
@@ -26,12 +33,12 @@ export class Pane {
   );
   private readonly opened = new Map<string, Opened>();
   /** The view last used under each tab. */
-  private readonly recent = new Map<Tab, string>();
+  private readonly recent = new Map<string, string>();
   private wanted?: string;
   private drawn = "";
   /** The view in sight. */
   current?: string;
-  private allowed = [...VIEWS.keys()];
+  private allowed = EVERYTHING;
 
   constructor(private readonly frame: Frame) {
     frame.bench.listen((changed) => this.refresh(changed));
@@ -40,11 +47,13 @@ export class Pane {
 
   offers(name: string): boolean {
     const { model } = this.frame.bench;
+    if (name === REFERENCE) return this.allowed.includes(name);
+    if (name === "repair" && this.frame.editor.has(ORIGINAL)) return false;
     return model !== undefined && this.allowed.includes(name) && (VIEWS.get(name)?.applies(model) ?? false);
   }
 
   /** Keeps to these views, of which the first opens first, and leaves out those. */
-  limit(only: readonly string[] = [...VIEWS.keys()], without: readonly string[] = []) {
+  limit(only: readonly string[] = EVERYTHING, without: readonly string[] = []) {
     this.allowed = only.filter((name) => !without.includes(name));
     this.refresh();
   }
@@ -62,13 +71,16 @@ export class Pane {
       if (changed.has("model")) Object.assign(traces, { marks: [], preview: undefined });
     }
     const offered = this.allowed.filter((name) => this.offers(name));
-    const name = offered.find((view) => view === this.wanted) ?? offered[0];
+    // While a model loads, the reference does not stand in for its views.
+    const mayDefault = (view: string) => view !== REFERENCE || bench.model !== undefined;
+    const name = offered.find((view) => view === this.wanted) ?? offered.find(mayDefault);
     const isSwitch = name !== this.current;
     if (isSwitch) this.switchTo(name);
     if (isSwitch || changed.has("model")) this.showTraces();
     this.drawTabs(offered);
-    this.stage.classList.toggle("stale", bench.isBroken && name !== undefined);
-    if (name) void this.update(name);
+    this.stage.classList.toggle("stale", bench.isBroken && name !== undefined && name !== REFERENCE);
+    if (name === REFERENCE) this.reference.show(this.frame.editor.name);
+    else if (name) void this.update(name);
     else if (bench.isBroken) this.say("Nothing to draw yet", "The picture appears once the text has no errors.");
     else this.notice.hidden = true;
   }
@@ -77,6 +89,7 @@ export class Pane {
     const old = this.opened.get(this.current as string)?.view;
     old?.hide?.();
     if (old) old.element.hidden = true;
+    this.reference.element.hidden = true;
     this.current = name;
     this.notice.hidden = true;
   }
@@ -121,27 +134,34 @@ export class Pane {
     const { current } = this;
     if (this.drawn === `${current} ${offered}`) return;
     this.drawn = `${current} ${offered}`;
-    const tabs = TABS.map((tab) => ({ tab, names: offered.filter((name) => name in tab.views) })).filter(
-      ({ names }) => names.length > 0,
-    );
-    const buttons = tabs.map(({ tab, names }) => {
+    const tabs = [
+      ...TABS.map(({ title, views }) => ({ tab: title, names: offered.filter((name) => name in views) })),
+      { tab: "Reference", names: offered.filter((name) => name === REFERENCE) },
+    ].filter(({ names }) => names.length > 0);
+    const buttons = tabs.map(({ tab, names }, at) => {
       const isOpen = names.includes(current as string);
       if (isOpen) this.recent.set(tab, current as string);
       const onclick = () => this.open(names.find((name) => name === this.recent.get(tab)) ?? names[0]);
       return h(
         "button",
-        { type: "button", role: "tab", "aria-selected": isOpen, tabindex: isOpen ? 0 : -1, onclick },
-        tab.title,
+        {
+          type: "button",
+          role: "tab",
+          "aria-selected": isOpen,
+          tabindex: isOpen || (!current && at === 0) ? 0 : -1,
+          onclick,
+        },
+        tab,
       );
     });
     refill(this.tabs, buttons);
     this.tabs.hidden = buttons.length === 0;
     const open = tabs.find(({ names }) => names.includes(current as string));
-    this.stage.setAttribute("aria-label", open?.tab.title ?? "View");
-    const choices = open?.names.map((name) => [name, open.tab.views[name].title] as const) ?? [];
+    this.stage.setAttribute("aria-label", open?.tab ?? "View");
+    const choices = open?.names.map((name) => [name, VIEWS.get(name)?.title ?? name] as const) ?? [];
     refill(
       this.subtabs,
-      choices.length > 1 && segmented(`${open?.tab.title} views`, choices, current, (name) => this.open(name)),
+      choices.length > 1 && segmented(`${open?.tab} views`, choices, current, (name) => this.open(name)),
     );
   }
 

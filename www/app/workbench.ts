@@ -90,7 +90,6 @@ export class Workbench {
   async check(request: Request) {
     this.touch();
     const { engine, round } = this;
-    const started = performance.now();
     engine.shrink();
     const session = engine.open(request);
     this.candidate = session;
@@ -100,6 +99,8 @@ export class Workbench {
       this.check(request);
     }, STUCK_MS);
     const loading = engine.ask<ModelNames>(session, { topic: "graph", ask: "names" });
+    // Timed from here, so that starting the worker does not count.
+    const started = loading.then(() => performance.now());
     const onProgress = (progress: Progress) => round === this.round && this.events.onProgress(progress);
     const checking = engine.ask<CheckReport>(session, { topic: "check", ask: "report" }, { onProgress });
     const isQuick = await Promise.race([checking, new Promise<false>((done) => setTimeout(done, QUICK_MS, false))]);
@@ -113,15 +114,16 @@ export class Workbench {
       [this.isEdited, this.isBroken, this.latest] = [false, false, undefined];
     }
     const outcome = isQuick || (await checking);
+    const milliseconds = performance.now() - (await started);
     clearTimeout(watchdog);
     if (round !== this.round) return;
-    this.milliseconds = performance.now() - started;
+    this.milliseconds = milliseconds;
     this.finish("ok" in outcome ? outcome.ok : failedCheck(outcome.failure), session === this.session);
   }
 
   ask<Reply, Event>(command: Command, options: AskOptions<Event> = {}): Task<Reply | undefined> {
     const { engine, model } = this;
-    const copy = model && options.with && engine.open({ ...model.request, ...options.with });
+    const copy = options.with && engine.open({ name: "", source: "", ...model?.request, ...options.with });
     if (copy) this.copies.add(copy);
     const task = engine.ask<Reply, Event>(copy ?? this.session, command, options);
     const reply = task.then((outcome) => {

@@ -36,6 +36,8 @@ export class Editor {
   private readonly view: EditorView;
   private states = new Map<FileName, EditorState>();
   private mainName = "";
+  /** The extra files that cannot be changed. */
+  frozen = new Set<FileName>();
   shown: FileName;
 
   constructor(
@@ -50,6 +52,7 @@ export class Editor {
 
   load({ name, source, files }: Texts) {
     this.mainName = name;
+    this.frozen = new Set();
     const extra = Object.entries(files).map(([file, text]) => [file, this.newState(file, text)] as const);
     this.states = new Map<FileName, EditorState>([[undefined, this.newState(undefined, source)], ...extra]);
     this.shown = undefined;
@@ -78,6 +81,10 @@ export class Editor {
   /** Makes these lines of the main file read-only, and no others. */
   lock(lines: readonly number[]) {
     this.dispatch(undefined, { effects: setLocks.of(lines) });
+  }
+
+  freezeExtraFiles() {
+    this.frozen = new Set(this.extraFiles);
   }
 
   rename(name: string) {
@@ -153,9 +160,10 @@ export class Editor {
   }
 
   private commit(file: FileName, transactions: readonly Transaction[]) {
+    const edit = transactions.find((transaction) => transaction.docChanged);
+    if (edit && this.frozen.has(file)) return this.events.onLocked();
     this.states.set(file, transactions[transactions.length - 1].state);
     if (file === this.shown) this.view.update(transactions);
-    const edit = transactions.find((transaction) => transaction.docChanged);
     if (!edit) return;
     let pasted: string | undefined;
     if (edit.isUserEvent("input.paste")) edit.changes.iterChanges((_a, _b, _c, _d, text) => (pasted = text.toString()));

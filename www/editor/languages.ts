@@ -5,7 +5,7 @@ export interface Language {
   name: string;
   extensions: string[];
   lineComments: string[];
-  blockComment?: [open: string, close: string];
+  blockComments: [open: string, close: string][];
   keywords: string[];
   types?: string[];
   /** Text that only this language is likely to hold. */
@@ -17,7 +17,7 @@ const words = (list: string) => list.trim().split(/\s+/);
 export const TEMPORAL = words("AG AF AX EG EF EX A E G F X U V W R Y Z H O S T ABF ABG EBF EBG BU");
 export const CONSTANTS = words("true false TRUE FALSE");
 const PROPERTIES = "SPEC CTLSPEC LTLSPEC INVARSPEC FAIRNESS JUSTICE COMPASSION NAME";
-const SHARED = { lineComments: ["--", "//"], blockComment: ["/*", "*/"] } satisfies Partial<Language>;
+const SHARED = { lineComments: ["--", "//"], blockComments: [["/*", "*/"]] } satisfies Partial<Language>;
 
 /** In the order in which their signs are tried. */
 export const LANGUAGES: Language[] = [
@@ -25,7 +25,7 @@ export const LANGUAGES: Language[] = [
     name: "PNML",
     extensions: ["pnml"],
     lineComments: [],
-    blockComment: ["<!--", "-->"],
+    blockComments: [["<!--", "-->"]],
     keywords: words("pnml net page place transition arc"),
     types: words("name text initialMarking inscription graphics position toolspecific"),
     sign: /<(\w+:)?pnml[\s>]/,
@@ -34,7 +34,7 @@ export const LANGUAGES: Language[] = [
     name: "SMV",
     extensions: ["smv"],
     lineComments: ["--"],
-    blockComment: ["/--", "--/"],
+    blockComments: [["/--", "--/"]],
     keywords: words(`MODULE VAR IVAR FROZENVAR DEFINE CONSTANTS ASSIGN INIT TRANS INVAR ISA COMPUTE MIN MAX PSLSPEC
       ${PROPERTIES} case esac init next process self running mod in union xor xnor of count toint abs min max`),
     types: words("boolean array word unsigned signed integer"),
@@ -44,7 +44,7 @@ export const LANGUAGES: Language[] = [
     name: "Promela",
     extensions: ["pml", "h"],
     lineComments: ["//"],
-    blockComment: ["/*", "*/"],
+    blockComments: [["/*", "*/"]],
     keywords: words(`active proctype init never ltl inline typedef run if fi do od else break goto skip atomic d_step
       unless for in select assert printf printm timeout provided priority of len empty nempty full nfull eval enabled
       trace notrace hidden local show xr xs always eventually until _pid _nr_pr _last`),
@@ -55,23 +55,30 @@ export const LANGUAGES: Language[] = [
     name: "Kripke",
     extensions: ["kripke"],
     ...SHARED,
+    lineComments: ["--", "//", "#"],
     keywords: words(PROPERTIES),
     sign: /^[ \t]*S\s*=\s*\{/m,
   },
   {
     name: "Tasks",
     extensions: ["tasks"],
-    ...SHARED,
-    keywords: words(`task body is begin end loop exit when if then elsif else select or accept do call null event
-      while and not property constraint automaton on off`),
-    types: words("boolean Boolean range"),
+    lineComments: ["--"],
+    blockComments: [],
+    keywords: words(`task is begin end loop exit when if then elsif else select or accept do call null event terminate
+      while and not mod property constraint over never matches accepting any using without`),
+    types: words("boolean"),
     sign: /^[ \t]*task\s+\w+/im,
   },
   {
     name: "Coloured net",
     extensions: ["cpn"],
-    ...SHARED,
-    keywords: words(`colset var val place transition in out guard with timed if then else ${PROPERTIES}`),
+    lineComments: ["//"],
+    blockComments: [
+      ["/*", "*/"],
+      ["(*", "*)"],
+    ],
+    keywords: words(`colset var val place transition in out read unless reset with timed at all empty progress
+      if then else ${PROPERTIES}`),
     types: words("unit bool int index product"),
     sign: /^[ \t]*(colset|place|transition)\s+\S/m,
   },
@@ -79,7 +86,8 @@ export const LANGUAGES: Language[] = [
     name: "State machines",
     extensions: ["fsm"],
     ...SHARED,
-    keywords: words(`begin end ${PROPERTIES}`),
+    lineComments: ["--", "//", "#"],
+    keywords: words(`begin end int message initial synchronous in mod ${PROPERTIES}`),
     sign: /^[ \t]*begin\b/m,
   },
   {

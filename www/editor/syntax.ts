@@ -24,18 +24,19 @@ const highlighting = syntaxHighlighting(
   ),
 );
 
-function tokenizer({ lineComments, blockComment, keywords, types = [] }: Language) {
+function tokenizer({ lineComments, blockComments, keywords, types = [] }: Language) {
   const kinds = new Map([
     ...TEMPORAL.map((word) => [word, "logicOperator"] as const),
     ...CONSTANTS.map((word) => [word, "atom"] as const),
     ...types.map((word) => [word, "typeName"] as const),
     ...keywords.map((word) => [word, "keyword"] as const),
   ]);
-  return (stream: StringStream, state: { inComment: boolean }) => {
+  return (stream: StringStream, state: { closer?: string }) => {
     if (stream.eatSpace()) return null;
-    if (blockComment && (state.inComment || stream.match(blockComment[0]))) {
-      state.inComment = !(stream.skipTo(blockComment[1]) && stream.match(blockComment[1]));
-      if (state.inComment) stream.skipToEnd();
+    state.closer ??= blockComments.find(([opener]) => stream.match(opener))?.[1];
+    if (state.closer) {
+      if (stream.skipTo(state.closer) && stream.match(state.closer)) state.closer = undefined;
+      else stream.skipToEnd();
       return "comment";
     }
     if (lineComments.some((start) => stream.match(start))) {
@@ -78,9 +79,9 @@ function completer({ keywords, types = [] }: Language, modelNames: () => string[
 /** `modelNames` gives the variables of the model that last loaded. */
 export function syntaxOf(language: Language | undefined, modelNames: () => string[]): Extension {
   if (!language) return [];
-  const [open, close] = language.blockComment ?? [];
+  const [open, close] = language.blockComments[0] ?? [];
   const parser = StreamLanguage.define({
-    startState: () => ({ inComment: false }),
+    startState: () => ({}),
     token: tokenizer(language),
     languageData: { commentTokens: { line: language.lineComments[0], block: open && { open, close } } },
   });

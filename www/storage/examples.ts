@@ -1,5 +1,5 @@
 // The examples of www/examples. Each opens with a comment: its title, then what to try.
-// A file that is not a model, such as NAME.constraints, goes with the model of the same stem.
+// The model NAME.ext takes NAME.constraints and NAME.h as extra files, and NAME.OTHER.ext as OTHER.ext.
 import files from "built:examples";
 import { extensionOf, languageOf } from "../editor/languages";
 import type { Work } from "./work";
@@ -27,10 +27,15 @@ function heading(source: string): [title: string, blurb: string] {
 }
 
 export const EXAMPLES: Example[] = Object.entries(files)
-  .filter(([name]) => isModel(name))
+  .filter(([name]) => isModel(name) && !stemOf(name).includes("."))
   .map(([name, source]) => {
     const [title, blurb] = heading(source);
-    const companions = Object.entries(files).filter(([other]) => !isModel(other) && stemOf(other) === stemOf(name));
+    const prefix = `${stemOf(name)}.`;
+    const companions = Object.entries(files).flatMap(([other, text]) => {
+      if (!other.startsWith(prefix)) return [];
+      const rest = other.slice(prefix.length);
+      return rest.includes(".") ? [[rest, text]] : isModel(other) ? [] : [[other, text]];
+    });
     return { title: title || name, blurb, work: { name, source, files: Object.fromEntries(companions), options: {} } };
   });
 

@@ -18,9 +18,15 @@ export const MOST_BYTES = 16 << 20;
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+/** Deeper JSON than this could overflow the stack of whatever copies it. */
+const MOST_DEPTH = 32;
+
+const isShallow = (value: unknown, room = MOST_DEPTH): boolean =>
+  typeof value !== "object" || (room > 0 && Object.values(value ?? {}).every((inner) => isShallow(inner, room - 1)));
+
 /** Reads parsed JSON from anywhere. The engine judges the values of the options. */
 export function readWork(value: unknown): Work | undefined {
-  if (!isRecord(value)) return undefined;
+  if (!isRecord(value) || !isShallow(value)) return undefined;
   const { name, source, files = {}, options = {}, locked, view, property, views } = value;
   if (typeof name !== "string" || typeof source !== "string" || !isRecord(files) || !isRecord(options))
     return undefined;
@@ -35,4 +41,13 @@ export function readWork(value: unknown): Work | undefined {
     property: Number.isInteger(property) ? (property as number) : undefined,
     views: isRecord(views) ? views : undefined,
   };
+}
+
+/** The hidden extra file that holds an exercise as it was set, so that drafts and links keep it. */
+export const ORIGINAL = "exercise.original";
+
+/** Sets work as an exercise, if its text says that it is one. */
+export function withOriginal(work: Work): Work {
+  if (ORIGINAL in work.files || !/@exercise( \w+)?:/.test(work.source)) return work;
+  return { ...work, files: { ...work.files, [ORIGINAL]: work.source } };
 }

@@ -11,7 +11,7 @@ import { stores } from "./stores";
 import { trace } from "./trace";
 import type { ViewDefinition } from "./view";
 
-export interface Tab {
+interface Tab {
   title: string;
   views: Record<string, ViewDefinition>;
 }

@@ -48,7 +48,9 @@ export class Verdicts {
     }
     const errors = latest.diagnostics.filter(({ severity }) => severity === "error").length;
     this.summary.textContent = errors > 0 ? count(errors, "error") : summaryOf(latest.properties);
-    this.extent.textContent = isBroken ? "" : `${extentOf(latest)} · ${formatTime(milliseconds)}`;
+    this.extent.textContent = isBroken
+      ? ""
+      : extentOf(latest) + (milliseconds < 100 ? "" : ` · ${formatTime(milliseconds)}`);
     refill(this.list, this.contents(latest, errors > 0));
     const selected = this.list.querySelector(".selected");
     if (selected && changed.has("property") && errors === 0 && !latest.stopped) scrollWithin(this.list, selected);
@@ -119,7 +121,7 @@ export class Verdicts {
       h(
         "span",
         { class: "verdict-text" },
-        property.name && h("strong", {}, `${property.name} `),
+        property.name && !property.text.startsWith(property.name) && h("strong", {}, `${property.name} `),
         h("code", {}, shorten(property.text, 300)),
       ),
       h("span", { class: "verdict-kind" }, property.kind),
@@ -145,7 +147,7 @@ export class Verdicts {
     return h(
       "div",
       { class: "verdict-details" },
-      property.formula.length > 0 &&
+      (property.formula.length > 1 || (property.formula.length > 0 && property.kind !== "events")) &&
         h("div", { class: "parsed" }, formulaButtons(property, bench.subformula, choose), spacer(), hint),
       evidence?.why && h("p", {}, prose(evidence.why)),
       evidence && this.waiting(evidence),

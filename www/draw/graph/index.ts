@@ -125,7 +125,7 @@ export class Diagram {
     const keepsPlaces = isFamiliar && method === "spread" && !graph.groups?.length;
     const task = layoutTask(graph, (node) => node.at ?? (keepsPlaces ? this.centres.get(node.id) : undefined));
     const { width, height } = this.surface.size;
-    const room = width > 0 && height > 0 ? { width, height } : { width: 700, height: 600 };
+    const room = width > 120 && height > 120 ? { width, height } : { width: 700, height: 600 };
     const layout = graph.nodes.every((node) => node.at)
       ? { centres: [] }
       : await layOut({ ...task, method, room }, () => structure === this.structure);

@@ -1,10 +1,12 @@
 // Layout with no direction, which suits the cycles of a state graph and can build around pinned nodes.
 import { boxAround, type Point, type Size, union } from "../geometry";
+import { packInGrid } from "./grid";
 import { clutter, distanceTerms, relax } from "./stress";
 import type { LayoutEdge, LayoutNode, LayoutTask } from "./task";
 
 const GAP = 22;
 const TURNS = 72;
+const MOST_PACKED = 64;
 
 const extent = (nodes: LayoutNode[], centres: Point[]) => union(nodes.map((node, at) => boxAround(centres[at], node)));
 const best = <Item>(items: Item[], cost: (item: Item) => number) =>
@@ -34,16 +36,39 @@ export function spread({ nodes, edges: all, room }: LayoutTask): Point[] {
       points.map(({ x, y }) => ({ x: (x * cos - y * sin) * (turn < TURNS ? 1 : -1), y: x * sin + y * cos })),
     );
   });
-  return separate(
+  const free = separate(
     nodes,
     best(turned, (centres) => awkwardness(nodes, edges, centres, room)),
   );
+  const isSparse = nodes.length <= MOST_PACKED && edges.length <= 1.5 * nodes.length;
+  if (!isSparse || shrinkage(nodes, free, room) < 1.25) return free;
+  const packed = pack(nodes, edges, room, label);
+  return 1.15 * shrinkage(nodes, packed, room) < shrinkage(nodes, free, room) ? packed : free;
+}
+
+/** By how much the drawing is too large for the room. */
+function shrinkage(nodes: LayoutNode[], centres: Point[], room: Size): number {
+  const { width, height } = extent(nodes, centres);
+  return Math.max(width / (room.width - 60), height / (room.height - 90));
+}
+
+function pack(nodes: LayoutNode[], edges: LayoutEdge[], room: Size, labelWidth: number): Point[] {
+  const most = (side: keyof Size) => Math.max(...nodes.map((node) => node[side]));
+  const cell = { width: most("width") + Math.max(36, labelWidth + 10), height: most("height") + 36 };
+  const rowsFor = (columns: number) => Math.ceil((1.2 * nodes.length) / columns);
+  const widths = Array.from({ length: 12 }, (_, index) => index + 2);
+  const columns = best(widths, (n) =>
+    Math.max((n * cell.width) / room.width, (rowsFor(n) * cell.height) / room.height),
+  );
+  const root = nodes.findIndex((node) => node.isRoot);
+  const cells = packInGrid(nodes.length, edges, root, columns, rowsFor(columns));
+  return cells.map(({ x, y }) => ({ x: x * cell.width, y: y * cell.height }));
 }
 
 /** The best way up fills the room, has its root at the top left, and has level and upright edges. */
 function awkwardness(nodes: LayoutNode[], edges: LayoutEdge[], centres: Point[], room: Size): number {
   const box = extent(nodes, centres);
-  const shrink = Math.max(box.width / room.width, box.height / room.height, 0.8);
+  const shrink = Math.max(shrinkage(nodes, centres, room), 0.8);
   const root = centres[nodes.findIndex((node) => node.isRoot)] ?? centres[0];
   const rootPlace = (0.3 * (root.x - box.x)) / box.width + (root.y - box.y) / box.height;
   let slant = 0;

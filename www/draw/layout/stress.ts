@@ -74,9 +74,14 @@ function move(point: Point, dx: number, dy: number) {
   point.y += dy;
 }
 
+const side = (a: Point, b: Point, c: Point) => (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+
+/** Whether the line from `a` to `b` crosses that from `c` to `d`. */
+export const crosses = (a: Point, b: Point, c: Point, d: Point) =>
+  side(a, b, c) * side(a, b, d) < 0 && side(c, d, a) * side(c, d, b) < 0;
+
 /** How hard a layout is to read: crossings, nodes that lie on edges, and edges of uneven length. */
 export function clutter(points: Point[], edges: LayoutEdge[]): number {
-  const side = (a: Point, b: Point, c: Point) => (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
   let sum = 0;
   for (const [index, { from, to }] of edges.entries()) {
     const [a, b] = [points[from], points[to]];
@@ -84,7 +89,7 @@ export function clutter(points: Point[], edges: LayoutEdge[]): number {
     sum += (length - 1) ** 2;
     for (const other of edges.slice(0, index)) {
       const [c, d] = [points[other.from], points[other.to]];
-      if (side(a, b, c) * side(a, b, d) < 0 && side(c, d, a) * side(c, d, b) < 0) sum += 1;
+      if (crosses(a, b, c, d)) sum += 1;
     }
     for (const c of points) {
       const detour = Math.hypot(a.x - c.x, a.y - c.y) + Math.hypot(b.x - c.x, b.y - c.y) - length;

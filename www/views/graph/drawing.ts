@@ -4,15 +4,16 @@ import type { Graph, GraphEdge, GraphNode } from "../../draw/graph";
 import { h } from "../../ui/dom";
 import { shorten } from "../../ui/format";
 import { stateLines, stepWords, valuesTable } from "../../ui/state";
+import { TRUTH_WORDS, type Truth } from "./truth";
 
 export interface Lighting {
   evidence?: EvidenceView;
   tone: "fails" | "holds" | "caveat";
-  /** The chosen subformula's truth, by state key. */
-  truth?: Map<string, boolean>;
+  truth?: Truth;
   cursor?: string;
 }
 
+const TRUTH_BADGES = { true: "✓", false: undefined, some: "some", unknown: "?" };
 const MOST_LINES = 4;
 /** With more edges than this, only those of the run keep their labels. */
 const MOST_LABELS = 24;
@@ -70,11 +71,11 @@ export class StateDrawing {
   private nodes({ evidence, tone, truth, cursor }: Lighting): GraphNode[] {
     const places = new Map(evidence?.states.map(({ key, node }) => [key, node + evidence.omitted] as const).reverse());
     return this.graph.states.map((state, at) => {
-      const [place, isTrue] = [places.get(state.key), truth?.get(state.key)];
-      const onRun = place !== undefined;
+      const [place, value] = [places.get(state.key), truth?.get(state.key)];
+      const [onRun, isTrue] = [place !== undefined, value === "true"];
       const facts = [
         onRun && `state ${place} of the run`,
-        isTrue !== undefined && `the subformula is ${isTrue}`,
+        value && `the subformula is ${TRUTH_WORDS[value]}`,
         state.dead && "no step leaves it",
         state.open && "click to see more of its successors",
       ].filter(Boolean);
@@ -87,11 +88,11 @@ export class StateDrawing {
         selected: state.key === cursor,
         shape: state.dead ? "box" : "round",
         dash: state.open ? [4, 4] : undefined,
-        caption: state.dead ? "dead end" : undefined,
+        caption: state.dead ? "no successor" : undefined,
         fill: truth ? (isTrue ? "markSoft" : "paper") : onRun ? `${tone}Soft` : "panel",
-        stroke: truth ? (isTrue ? "mark" : "edge") : onRun ? tone : "edge",
+        stroke: truth ? (isTrue || value === "some" ? "mark" : "edge") : onRun ? tone : "edge",
         width: (truth ? isTrue : onRun) ? 2 : 1.25,
-        badge: truth ? (isTrue ? "✓" : isTrue === undefined ? "?" : undefined) : onRun ? String(place) : undefined,
+        badge: value ? TRUTH_BADGES[value] : onRun ? String(place) : undefined,
         tooltip: () => [
           state.name && h("strong", {}, state.name),
           valuesTable(state),

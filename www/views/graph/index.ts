@@ -9,7 +9,7 @@ import type { Colour } from "../../ui/theme";
 import type { Change, Context, View, ViewDefinition } from "../view";
 import { type Lighting, StateDrawing } from "./drawing";
 import styles from "./graph.css";
-import { truthOf } from "./truth";
+import { TRUTH_WORDS, type Truth, truthOf } from "./truth";
 
 /** A graph is drawn whole up to the first size, and on request up to the second. */
 const READABLE = 48;
@@ -36,7 +36,7 @@ class GraphView implements View {
   });
   readonly element = h("div", { class: "column graph" }, this.bar, this.diagram.element, this.card);
   private drawing?: StateDrawing;
-  private truth?: Map<string, boolean>;
+  private truth?: Truth;
   private showsAll = false;
   private variables?: string[];
   private name?: string;
@@ -120,7 +120,11 @@ class GraphView implements View {
     const { evidence, tone, truth } = this.lighting;
     const { report } = this.context;
     const entries: [Colour, Child][] = [];
-    if (truth) entries.push(["mark", `True in ${count([...truth.values()].filter(Boolean).length, "state")}`]);
+    if (truth)
+      entries.push([
+        "mark",
+        `True in ${count([...truth.values()].filter((value) => value === "true").length, "state")}`,
+      ]);
     else if (evidence)
       entries.push([tone, { fails: "Counterexample", holds: "Witness", caveat: "The way there" }[tone]]);
     const total = report?.complete && !report.reduced ? count(report.states, "state") : "the states";
@@ -182,8 +186,8 @@ class GraphView implements View {
       const truth = this.truth?.get(state.key);
       const notes = [
         state.initial && "initial",
-        state.dead && "dead end",
-        this.truth ? `subformula ${truth ?? "unknown"}` : nodes[at].badge && `state ${nodes[at].badge} of the run`,
+        state.dead && "no successor",
+        truth ? `subformula ${TRUTH_WORDS[truth]}` : nodes[at].badge && `state ${nodes[at].badge} of the run`,
       ];
       const next = new Set(edges.filter(({ from }) => from === at).map(({ to }) => name(to)));
       return [

@@ -1,0 +1,27 @@
+// `npm run site [-- FOLDER]` builds, and writes a folder for any static host: site/ unless another is named.
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build, commandLine } from "./build.mjs";
+import { inRoot } from "./setup.mjs";
+
+// In a sandboxed iframe, even looking at `navigator.serviceWorker` throws.
+const OFFLINE = `<script>addEventListener("load", async () => { try { await navigator.serviceWorker.register("offline.js"); } catch {} });</script>`;
+
+export function writeSite(folder) {
+  mkdirSync(folder, { recursive: true });
+  for (const [name, path] of Object.entries({ "index.html": "index.html", "lesson.html": "www/site/lesson.html" })) {
+    const page = readFileSync(inRoot(path), "utf8").replace(/src="[./]*pkg\/embed\.js"/, 'src="embed.js"');
+    writeFileSync(join(folder, name), page.replace("</body>", `${OFFLINE}</body>`));
+  }
+  for (const path of ["pkg/embed.js", "pkg/modelmend.html", "www/site/offline.js", "LICENSE", "THIRD-PARTY.md"])
+    copyFileSync(inRoot(path), join(folder, basename(path)));
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  const { values, positionals } = commandLine();
+  const folder = positionals[0] ? resolve(process.env.INIT_CWD ?? ".", positionals[0]) : inRoot("site");
+  await build(values);
+  writeSite(folder);
+  console.log(`The site is in ${folder}`);
+}

@@ -1,0 +1,93 @@
+// An exercise's goal and mark, above the editor. The engine reads the `@exercise` comments and does the marking.
+import type { ExerciseBrief, ExerciseMark } from "#wasm";
+import { ORIGINAL } from "../storage/work";
+import { badge, button, type Tone } from "../ui/controls";
+import { h, prose, refill } from "../ui/dom";
+import type { App } from "./app";
+
+const RESULTS: Record<ExerciseMark["result"], [string, Tone]> = {
+  pass: ["Solved", "holds"],
+  fail: ["Not yet", "fails"],
+  hollow: ["Hollow", "caveat"],
+  tampered: ["Changed", "caveat"],
+  error: ["Error", "fails"],
+  "not-finished": ["Not finished", "muted"],
+};
+
+/** Where these lines of the original stand in a text that may have been edited since. */
+function linesNow(original: string, lines: readonly number[], text: string): readonly number[] {
+  if (text === original) return lines;
+  const [before, now] = [original.split("\n"), text.split("\n")];
+  let last = 0;
+  return lines.flatMap((line) => {
+    const found = now.indexOf(before[line - 1], last) + 1;
+    last = found || last;
+    return found || [];
+  });
+}
+
+export class Exercise {
+  readonly element = h("section", { class: "exercise", "aria-label": "Exercise", hidden: true });
+  private readonly outcome = h("p", { role: "status" });
+  private brief?: ExerciseBrief;
+  private round = 0;
+
+  constructor(private readonly app: App) {
+    app.bench.listen((changed) => changed.has("status") && void this.refresh());
+  }
+
+  get isOpen(): boolean {
+    return this.app.editor.has(ORIGINAL);
+  }
+
+  /** Call this when other work is loaded. */
+  reset() {
+    this.brief = undefined;
+    this.element.hidden = true;
+  }
+
+  private async refresh() {
+    const { app } = this;
+    const { bench } = app;
+    const round = ++this.round;
+    if (!this.isOpen) return;
+    refill(this.outcome, badge("Marking…"));
+    if (bench.isEdited || !bench.latest) return;
+    const onError = (reason: string) => round === this.round && this.show({ result: "error", reason });
+    // A text that did not load has no session of its own.
+    const options = { onError, with: bench.isBroken ? app.request : undefined };
+    if (!this.brief) {
+      const brief = await bench.ask<ExerciseBrief, never>({ topic: "exercise", ask: "brief" }, options);
+      if (!brief || round !== this.round) return;
+      this.begin(brief);
+    }
+    const mark = await bench.ask<ExerciseMark, never>({ topic: "exercise", ask: "mark" }, options);
+    if (mark && round === this.round) this.show(mark);
+  }
+
+  private begin(brief: ExerciseBrief) {
+    const { editor } = this.app;
+    this.brief = brief;
+    const lines = linesNow(editor.text(ORIGINAL), brief.locked, editor.text(undefined));
+    // Locks that were kept with an edited text have followed its edits, and are the better guide.
+    if (lines === brief.locked || editor.lockedLines.length === 0)
+      editor.lock([...new Set([...editor.lockedLines, ...lines])]);
+    editor.freezeExtraFiles();
+  }
+
+  private show({ result, reason }: Pick<ExerciseMark, "result" | "reason">) {
+    const { app } = this;
+    const [words, tone] = RESULTS[result];
+    refill(this.outcome, badge(words, tone), " ", prose(reason));
+    function leave() {
+      const { [ORIGINAL]: _, ...files } = app.work.files;
+      app.load({ ...app.work, files, locked: undefined });
+      app.onEdit();
+    }
+    const isEmbedded = app.element.classList.contains("embedded");
+    const edit =
+      !isEmbedded && button("Edit as author", leave, { kind: "quiet", title: "Unlock the text, and stop marking it" });
+    refill(this.element, edit, h("p", {}, h("strong", {}, "Exercise. "), prose(this.brief?.goal ?? "")), this.outcome);
+    this.element.hidden = false;
+  }
+}
