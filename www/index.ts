@@ -4,7 +4,7 @@ import type { CheckReport, NayoReport, RepairReport, Request } from "#wasm";
 import { type Connect, Engine, inWorker } from "./engine/client";
 import { startHost } from "./engine/host";
 import type { Failure } from "./engine/protocol";
-import { diagnosticsOf, failedCheck } from "./engine/reports";
+import { failedCheck, failedNayo, failedRepair } from "./engine/reports";
 
 const inThread: Connect = (hear) => ({ send: startHost(packedWasm, hear), end() {} });
 const engine = new Engine("document" in globalThis && "Worker" in globalThis ? inWorker : inThread);
@@ -36,19 +36,10 @@ export function check(request: Request): Promise<CheckReport> {
 
 /** Finds updates of the model and patches of its text that make its properties hold, best first. */
 export function repair(request: Request): Promise<RepairReport> {
-  return report(
-    "repair",
-    request,
-    (failure) => ({ diagnostics: diagnosticsOf(failure), updates: [], patches: [] }) as unknown as RepairReport,
-  );
+  return report("repair", request, failedRepair);
 }
 
 /** Translates the model to a NAYO graph, and searches that at random. */
 export function nayo(request: Request): Promise<NayoReport> {
-  const graph = { orNodes: 0, andNodes: 0, yesEdges: 0, noEdges: 0 };
-  return report(
-    "nayo",
-    request,
-    (failure) => ({ diagnostics: diagnosticsOf(failure), graph, reached: [] }) as unknown as NayoReport,
-  );
+  return report("nayo", request, failedNayo);
 }

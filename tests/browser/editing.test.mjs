@@ -90,13 +90,31 @@ test("a pass with a caveat is not green", async (t) => {
 test("a long check shows progress, and Cancel or an edit stops it", async (t) => {
   const page = await blankPage(t);
   await page.goto(`${await rootUrl()}#${linkTo({ ...ENDLESS, options: { maxSeconds: 600 } })}`);
-  await page.locator(".verdicts .progress", { hasText: /\d states/ }).waitFor();
+  await page.locator(".verdicts .progress", { hasText: /\d states · [\d,]+\/s · .*B · depth \d/ }).waitFor();
   await page.locator(".verdicts").getByRole("button", { name: "Cancel" }).click();
   assert.equal((await lastReport(page)).stopped.reason, "cancelled");
   assert.ok((await page.locator(".verdict-words").allTextContents()).every((words) => words === "not finished"));
   await click(page, "Check again");
   await page.locator(".verdicts .progress", { hasText: /\d states/ }).waitFor();
   assert.deepEqual(verdictsOf(await afterCheck(page, () => replaceText(page, LIGHT.source))), ["fails", "holds"]);
+});
+
+test("a trap ends in a sentence, and the text can be checked again", async (t) => {
+  const page = await openPage(t, LIGHT);
+  // The engine reads the clock from inside the wasm, which this then leaves as a trap does.
+  function arm() {
+    const now = performance.now.bind(performance);
+    performance.now = () => {
+      if (!new Error().stack.includes("wasm:")) return now();
+      performance.now = now;
+      throw new WebAssembly.RuntimeError("unreachable");
+    };
+  }
+  for (const worker of page.workers()) await worker.evaluate(arm);
+  await afterCheck(page, () => replaceText(page, MENDED));
+  await page.getByText(/stopped unexpectedly/).first().waitFor();
+  assert.deepEqual(verdictsOf(await afterCheck(page, () => click(page, "Check again"))), ["holds", "holds"]);
+  assert.equal(await sourceOf(page), MENDED);
 });
 
 test("a cut-off search offers NAYO, and a large graph is a neighbourhood that grows", async (t) => {

@@ -98,6 +98,16 @@ test("a draft survives a reload, an example, a link, a second tab and a closed t
   assert.equal(await sourceOf(page), two);
 });
 
+test("a draft survives a crash", async (t) => {
+  const page = await openPage(t, LIGHT);
+  const next = await blankPage(t, { context: page.context() });
+  await edit(page, MENDED);
+  const devTools = await page.context().newCDPSession(page);
+  await Promise.all([page.waitForEvent("crash"), void devTools.send("Page.crash").catch(() => {})]);
+  await visit(next);
+  assert.equal(await sourceOf(next), MENDED);
+});
+
 test("when storage is full the page says so, and keeps the edit while it lives", async (t) => {
   const page = await openPage(t, LIGHT);
   await page.evaluate(() => {

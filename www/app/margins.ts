@@ -20,7 +20,8 @@ export function annotate(frame: Frame, changed: Set<Shift>) {
     return { span: own.span, make: () => h("span", attributes, icon(name), words) };
   }
   if (latest && changed.has("status")) {
-    showDiagnostics(editor, latest.diagnostics, (fix) => frame.apply(fix.edits));
+    const placed = latest.diagnostics.filter(({ code }) => code !== "internal" && code !== "request");
+    showDiagnostics(editor, placed, (fix) => frame.apply(fix.edits));
     // A property such as freedom from deadlock is written nowhere.
     const badges = latest.properties.map(badge).filter(({ span }) => span.to > span.from);
     showBadges(editor, badges);

@@ -118,7 +118,9 @@ export class Workbench {
     clearTimeout(watchdog);
     if (round !== this.round) return;
     this.milliseconds = milliseconds;
-    this.finish("ok" in outcome ? outcome.ok : failedCheck(outcome.failure), session === this.session);
+    // If loading trapped, a later answer would come from a model that the views never got.
+    const told = "failure" in loaded && loaded.failure.cause === "trap" ? loaded : outcome;
+    this.finish("ok" in told ? told.ok : failedCheck(told.failure), session === this.session);
   }
 
   ask<Reply, Event>(command: Command, options: AskOptions<Event> = {}): Task<Reply | undefined> {

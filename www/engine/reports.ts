@@ -1,8 +1,8 @@
 // Reports for when the engine itself gave none, so that callers meet one shape whatever happened.
-import type { CheckReport, DiagnosticView } from "#wasm";
+import type { CheckReport, DiagnosticView, NayoReport, RepairReport } from "#wasm";
 import type { Failure } from "./protocol";
 
-export function diagnosticsOf({ cause, message }: Failure): DiagnosticView[] {
+function diagnosticsOf({ cause, message }: Failure): DiagnosticView[] {
   const code = cause === "refused" ? "request" : "internal";
   return [{ severity: "error", code, message, line: 1, column: 1, from: 0, to: 0 }];
 }
@@ -18,4 +18,22 @@ export const failedCheck = (failure: Failure): CheckReport => ({
   storeBytes: 0,
   properties: [],
   unreached: [],
+});
+
+export const failedRepair = (failure: Failure): RepairReport => ({
+  diagnostics: diagnosticsOf(failure),
+  needed: false,
+  updates: [],
+  ruledOut: [],
+  searches: [],
+  patches: [],
+});
+
+export const failedNayo = (failure: Failure): NayoReport => ({
+  diagnostics: diagnosticsOf(failure),
+  graph: { orNodes: 0, andNodes: 0, yesEdges: 0, noEdges: 0 },
+  reached: [],
+  unreached: [],
+  funnel: [],
+  properties: [],
 });
