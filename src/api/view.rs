@@ -5,7 +5,7 @@ use crate::source::{Diagnostic, FileId, Fix, Severity, Sources, Span, TextEdit};
 use serde::{Deserialize, Serialize, Serializer};
 use tsify::Tsify;
 
-#[derive(Clone, Debug, Serialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
 pub struct SpanView {
     /// Left out for the main file.
     #[serde(skip_serializing_if = "Option::is_none")]

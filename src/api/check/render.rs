@@ -19,7 +19,12 @@ pub fn report(
     mut diagnostics: Vec<DiagnosticView>,
 ) -> CheckReport {
     let extent = outcome.extent;
-    diagnostics.extend(outcome.fault.iter().map(|(fault, _)| DiagnosticView::new(fault, viewer.sources)));
+    if let Some((fault, _)) = &outcome.fault {
+        let error = DiagnosticView::new(fault, viewer.sources);
+        // A warning that this could happen has no more to say.
+        diagnostics.retain(|warning| warning.span != error.span);
+        diagnostics.push(error);
+    }
     let fault = outcome.fault.as_ref().filter(|(_, trace)| !trace.states.is_empty());
     let unreached = if extent.complete { problem.model.system.unreached(&outcome.steps) } else { Vec::new() };
     CheckReport {

@@ -4,7 +4,7 @@
 
 use super::syntax::Timing;
 use crate::model::{Code, Domain, Endings, ExprId, Exprs, Slot, Value, Variable};
-use crate::source::{Diagnostic, Span, TextEdit};
+use crate::source::{Diagnostic, Fix, Span};
 use rustc_hash::FxHashSet;
 
 #[derive(Default)]
@@ -104,6 +104,7 @@ pub struct Constraint {
 pub struct Hazard {
     pub kind: HazardKind,
     pub span: Span,
+    pub fix: Option<Box<Fix>>,
 }
 
 pub enum HazardKind {
@@ -116,10 +117,8 @@ pub enum HazardKind {
         low: i64,
         high: i64,
     },
-    /// No guard is true. `default` is an arm to add, if there is an obvious one.
-    Uncovered {
-        default: Option<(Span, String)>,
-    },
+    /// No guard is true.
+    Uncovered,
     /// `shown` says how to write the value.
     Range {
         target: u32,
@@ -173,7 +172,7 @@ impl Flat {
         match &hazard.kind {
             HazardKind::Division => "This divisor is zero".into(),
             HazardKind::Shift { bits } => format!("This shift is not by 0 to {bits} bits"),
-            HazardKind::Uncovered { .. } => "No arm of this `case` applies".into(),
+            HazardKind::Uncovered => "No arm of this `case` applies".into(),
             HazardKind::Index { index, low, high } => match value(*index, &Domain::INTEGER) {
                 Some(index) => format!("This index is {index}, outside the array's {low}..{high}"),
                 None => format!("This index is outside the array's {low}..{high}"),
@@ -190,7 +189,7 @@ impl Flat {
     pub fn fault(&self, hazard: &Hazard, row: Option<&[Slot]>) -> Diagnostic {
         let code = match hazard.kind {
             HazardKind::Division => "division-by-zero",
-            HazardKind::Uncovered { .. } => "incomplete-case",
+            HazardKind::Uncovered => "incomplete-case",
             HazardKind::Shift { .. } | HazardKind::Index { .. } | HazardKind::Range { .. } => "out-of-range",
         };
         hazard.with_fix(Diagnostic::error(code, hazard.span, format!("{}.", self.describe(hazard, row))))
@@ -199,12 +198,7 @@ impl Flat {
 
 impl Hazard {
     pub fn with_fix(&self, diagnostic: Diagnostic) -> Diagnostic {
-        match &self.kind {
-            HazardKind::Uncovered { default: Some((place, arm)) } => {
-                diagnostic.with_fix(format!("Add {}", arm.trim()), vec![TextEdit::new(*place, arm)])
-            }
-            _ => diagnostic,
-        }
+        Diagnostic { fix: self.fix.clone(), ..diagnostic }
     }
 }
 

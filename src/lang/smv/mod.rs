@@ -9,6 +9,8 @@ mod relation;
 pub mod sites;
 mod solve;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use super::{Loaded, Settings};
 use crate::logic::Problem;

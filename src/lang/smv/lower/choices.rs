@@ -2,11 +2,12 @@
 //! A `case` of sets becomes a few lanes, each of which is a `case` of single values or ranges.
 
 use super::Lowerer;
+use super::legacy::trailing_mod;
 use super::value::{At, Kind, Scalar, Set, Value};
 use crate::lang::smv::flat::{Branch, HazardKind, Lane, merge};
 use crate::lang::smv::syntax::{Arm, Expr, ExprKind, Operator};
 use crate::model::ExprId;
-use crate::source::Span;
+use crate::source::{Fix, Span, TextEdit};
 
 /// The variable that a value is assigned to.
 #[derive(Clone, Copy)]
@@ -14,6 +15,13 @@ pub struct Target {
     pub unknown: u32,
     /// Where the assignment names it, if it is a `next` assignment, in which the variable could keep its value.
     pub kept: Option<Span>,
+}
+
+/// The fix for `a + b mod n`, by which `(a + b) mod n` is often meant.
+fn bracketed_sum(expr: &Expr) -> Option<Fix> {
+    let ExprKind::Chain(_, terms) = &expr.kind else { return None };
+    let edits = vec![TextEdit::new(expr.span.before(), "("), TextEdit::new(trailing_mod(terms)?.0.span.after(), ")")];
+    Some(Fix { title: "Apply mod to the whole sum".into(), edits })
 }
 
 impl<'s> Lowerer<'s> {
@@ -37,7 +45,10 @@ impl<'s> Lowerer<'s> {
             (_, None) => self.read(expr, at),
             (_, Some(target)) => {
                 let value = self.read(expr, at)?;
-                self.fit(value, bare.span, target.unknown)
+                let first = self.flat.hazards.len();
+                let fitted = self.fit(value, bare.span, target.unknown);
+                self.advise(first, bracketed_sum(bare));
+                fitted
             }
         }
     }
@@ -70,20 +81,23 @@ impl<'s> Lowerer<'s> {
         let is_covered = guards.iter().any(|guard| self.flat.exprs.as_constant(guard.expr) == Some(1));
         let uncovered = arms.last().filter(|_| !is_covered).map(|last| {
             let default = self.default_arm(last, target.and_then(|target| target.kept));
-            self.hazard(HazardKind::Uncovered { default }, Span { end: span.start + "case".len() as u32, ..span })
+            let hazard = self.hazard(HazardKind::Uncovered, Span { end: span.start + "case".len() as u32, ..span });
+            self.advise(self.flat.hazards.len() - 1, default);
+            hazard
         });
         self.first_of(&guards, values, uncovered)
     }
 
     /// An arm to put after the last, which keeps the variable as it is, or else does what the last does.
-    fn default_arm(&self, last: &Arm, kept: Option<Span>) -> Option<(Span, String)> {
+    fn default_arm(&self, last: &Arm, kept: Option<Span>) -> Option<Fix> {
         let value = &self.text[kept.unwrap_or(last.value.span).range()];
         let before = &self.text[..last.span.start as usize];
         let gap = &before[before.trim_end().len()..];
         let line_end = if gap.contains("\r\n") { "\r\n" } else { "\n" };
         let gap = gap.rsplit_once('\n').map_or(" ".into(), |(_, indent)| format!("{line_end}{indent}"));
         let place = if gap == " " { last.span.after() } else { self.past_comment(last.span) };
-        (value.len() < 80).then(|| (place, format!("{gap}TRUE : {value};")))
+        let arm = (value.len() < 80).then(|| format!("TRUE : {value};"))?;
+        Some(Fix { title: format!("Add {arm}"), edits: vec![TextEdit::new(place, gap + &arm)] })
     }
 
     /// The end of a span, or of the comment that follows it on its line.

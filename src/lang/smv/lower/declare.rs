@@ -7,7 +7,7 @@ use crate::lang::smv::flat::{Unknown, UnknownKind};
 use crate::lang::smv::parse::{UNBOUNDED, UNBOUNDED_TYPES};
 use crate::lang::smv::syntax::{Access, Expr, ExprKind, Item, ItemKind, Member, Module, Name, Role, Type, TypeKind};
 use crate::model::{self, Domain, Variable};
-use crate::source::{Diagnostic, Span, limits};
+use crate::source::{Diagnostic, Span, TextEdit, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
@@ -194,6 +194,10 @@ impl<'s> Lowerer<'s> {
         let Some(&module) = self.hierarchy.modules.get(&*name.text) else {
             if UNBOUNDED_TYPES.contains(&&*name.text) {
                 return self.error("unsupported", name.span, UNBOUNDED);
+            }
+            if name.text.eq_ignore_ascii_case("bool") {
+                let error = Diagnostic::error("unknown-name", name.span, "SMV calls this type `boolean`.");
+                return self.report(error.with_fix("Change to boolean", vec![TextEdit::new(name.span, "boolean")]));
             }
             let known = self.hierarchy.modules.keys().copied().chain(["boolean"]);
             return self.report(Diagnostic::unknown_name(name.span, &name.text, known));

@@ -10,7 +10,7 @@ use crate::lang::smv::parse::quote;
 use crate::lang::smv::syntax::{Expr, ExprKind, Link, Operator, SpecKind, Timing};
 use crate::logic::{Fairness, Formula, Goal, Op, Property};
 use crate::model::{Atom, Binary, ExprId, Node, ProcessId};
-use crate::source::{Fix, Span, TextEdit, limits};
+use crate::source::{Diagnostic, Fix, Span, TextEdit, limits};
 
 /// Where a formula stands, which says what it may contain.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,6 +82,28 @@ impl<'s> Lowerer<'s> {
             text.extend([" IN ", &self.hierarchy[at.scope].name]);
         }
         Some(Property { kind, name, text, span, goal })
+    }
+
+    /// Refuses a formula that is wholly in the other logic than its keyword's. `item` starts with that keyword.
+    pub(super) fn suits_keyword(&mut self, kind: &SpecKind, formula: &Expr, item: Span) -> Option<()> {
+        let (is_ctl, found, wanted) = match kind {
+            SpecKind::Ctl => (true, "an LTL", "LTLSPEC"),
+            SpecKind::Ltl => (false, "a CTL", "SPEC"),
+            _ => return Some(()),
+        };
+        let mut suits = formula.parts().filter_map(|part| match part.kind {
+            ExprKind::Temporal { quantifier, .. } | ExprKind::Until { quantifier, .. } => {
+                Some(quantifier.is_some() == is_ctl)
+            }
+            _ => None,
+        });
+        if suits.next() != Some(false) || suits.any(|suits| suits) {
+            return Some(());
+        }
+        let length = self.text[item.range()].find("SPEC")? + "SPEC".len();
+        let keyword = Span { end: item.start + length as u32, ..item };
+        let error = Diagnostic::error("type", keyword, format!("This is {found} formula, so it needs {wanted}."));
+        self.report(error.with_fix(format!("Change to {wanted}"), vec![TextEdit::new(keyword, wanted)]))
     }
 
     fn property_name(&mut self, span: Span, at: At) -> Option<String> {

@@ -2,8 +2,16 @@
 //! Each such use is noted here, to give one warning whose fix updates them all.
 
 use crate::lang::smv::parse::not_portable;
+use crate::lang::smv::syntax::{Expr, ExprKind, Link, Operator};
 use crate::source::{Diagnostic, Span, TextEdit};
 use std::collections::BTreeMap;
+
+/// The `b` and the `n` of a sum that ends in `b mod n`.
+pub fn trailing_mod(terms: &[Link]) -> Option<(&Expr, &Expr)> {
+    let ExprKind::Chain(last, factors) = &terms.last()?.operand.kind else { return None };
+    let is_sum = matches!(terms[0].op, Operator::Add | Operator::Sub);
+    (is_sum && factors.len() == 1 && factors[0].op == Operator::Mod).then(|| (&**last, &factors[0].operand))
+}
 
 /// Each place, with the cast that it needs.
 #[derive(Default)]
@@ -16,6 +24,11 @@ impl Uses {
 
     pub fn boolean_as_integer(&mut self, span: Span) {
         self.0.insert(span, "toint(");
+    }
+
+    /// A sum that `mod` applies to as a whole.
+    pub fn loose_sum(&mut self, span: Span) {
+        self.0.insert(span, "(");
     }
 
     pub fn warning(&self, text: &str) -> Option<Diagnostic> {

@@ -17,7 +17,7 @@ use super::parse::{not_portable, quote};
 use super::syntax::{Expr, ExprKind, ItemKind, Module};
 use crate::logic::{Fairness, Property};
 use crate::model::{ExprId, Named};
-use crate::source::{Diagnostic, Span, limits};
+use crate::source::{Diagnostic, Fix, Span, limits};
 use declare::Hierarchy;
 use names::Expansions;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -101,7 +101,8 @@ impl<'s> Lowerer<'s> {
                     fairness.compassion.extend(self.fair(request, at).zip(self.fair(response, at)))
                 }
                 ItemKind::Spec { kind, name, formula, context } => {
-                    properties.extend(self.property(kind, *name, formula, context.as_ref(), at))
+                    let suits = self.suits_keyword(kind, formula, span);
+                    properties.extend(suits.and_then(|()| self.property(kind, *name, formula, context.as_ref(), at)))
                 }
                 _ => {}
             }
@@ -193,8 +194,13 @@ impl<'s> Lowerer<'s> {
 
     /// The fault that stands for a new hazard.
     fn hazard(&mut self, kind: HazardKind, span: Span) -> ExprId {
-        self.flat.hazards.push(Hazard { kind, span });
+        self.flat.hazards.push(Hazard { kind, span, fix: None });
         self.flat.exprs.constant(self.flat.hazards.len() as i64)
+    }
+
+    /// Offers a fix with the hazards from this index on.
+    fn advise(&mut self, first: usize, fix: Option<Fix>) {
+        self.flat.hazards[first..].iter_mut().for_each(|hazard| hazard.fix = fix.clone().map(Box::new));
     }
 
     fn error<T>(&mut self, code: &'static str, span: Span, message: impl Into<String>) -> Option<T> {

@@ -104,6 +104,9 @@ impl<'s> Lowerer<'s> {
             let spaced = name.replace('-', " - ");
             explained("A name may contain `-`, so subtraction needs a space before it.")
                 .with_fix(format!("Change to {}", spaced.trim()), vec![TextEdit::new(span, spaced)])
+        } else if is_bare && matches!(&*name.to_lowercase(), "default" | "else" | "otherwise") {
+            explained("The guard that always applies is `TRUE`.")
+                .with_fix("Change to TRUE", vec![TextEdit::new(span, "TRUE")])
         } else if &**name == "running" {
             explained("Only an instance that is declared with `process` has it.")
         } else if is_bare && owner != MAIN && self.member(MAIN, name).is_some() {

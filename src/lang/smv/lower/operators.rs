@@ -1,6 +1,7 @@
 //! The prefix and infix operators on Booleans, integers and words.
 
 use super::Lowerer;
+use super::legacy::trailing_mod;
 use super::value::{At, Kind, Scalar, Set, Value};
 use crate::lang::smv::flat::HazardKind;
 use crate::lang::smv::syntax::{Expr, ExprKind, Link, Operator};
@@ -38,6 +39,28 @@ impl<'s> Lowerer<'s> {
         let exprs: Vec<&'s Expr> = std::iter::once(first).chain(links.iter().map(|link| &link.operand)).collect();
         if links[0].op == Operator::Union {
             return self.set(&exprs, at, None);
+        }
+        // `mod` of a Boolean is from the days when it bound looser than `+`, as in `value + carry mod 2`.
+        if let Some((last, modulus)) = trailing_mod(links)
+            && matches!(last.kind, ExprKind::Name(_) | ExprKind::Path(..))
+            && self.scalar(last, at)?.kind == Kind::Bool
+        {
+            let terms = exprs[..links.len()].iter().chain([&last]);
+            let terms = terms.map(|term| Some((self.scalar(term, at)?, term.span))).collect::<Option<_>>()?;
+            let (sum, divisor) = (self.fold(links, terms)?, self.scalar(modulus, at)?);
+            let span = first.span.to(last.span);
+            self.legacy.loose_sum(span);
+            return self.arithmetic(Operator::Mod, (sum, span), (divisor, modulus.span)).map(Value::Scalar);
+        }
+        let orders = |link: &Link| matches!(link.op, Operator::Lt | Operator::Le | Operator::Gt | Operator::Ge);
+        if let [middle, last] = links
+            && links.iter().all(orders)
+        {
+            let (middle, whole) = (middle.operand.span, first.span.to(last.operand.span));
+            let again = TextEdit::new(middle.after(), format!(" & {}", &self.text[middle.range()]));
+            let edits = vec![TextEdit::new(whole.before(), "("), again, TextEdit::new(whole.after(), ")")];
+            let error = Diagnostic::error("type", last.span, "Comparisons cannot be chained. Join them with `&`.");
+            return self.report(error.with_fix("Split into two comparisons", edits));
         }
         let values: Vec<_> = exprs.iter().map(|expr| Some((self.read(expr, at)?, expr.span))).collect();
         self.explain_negation(first, &links[0]);

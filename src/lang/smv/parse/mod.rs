@@ -1,6 +1,7 @@
 //! From SMV text to modules. After a syntax error it goes on at the next declaration, so as to report several.
 
 mod expr;
+mod slips;
 mod tokens;
 
 pub use tokens::{not_portable, quote};
@@ -43,7 +44,7 @@ impl Reader<'_> {
     /// Reads a keyword and all that belongs to it.
     fn section<'a>(&mut self, input: Tokens<'a>) -> Tokens<'a> {
         let (token, after) = (input.peek(), input.advance());
-        let entry: ItemParser = match &*token.text {
+        let mut entry: ItemParser = match &*token.text {
             "MODULE" => return self.recover(input, header).map_or_else(next_section, |found| self.open(found)),
             _ if self.modules.is_empty() && self.errors == 0 || !is_section(token) => {
                 return self.recover(input, misplaced).map_or_else(next_section, |(rest, ())| rest);
@@ -61,8 +62,15 @@ impl Reader<'_> {
             }
             _ => return self.item(input, statement).unwrap_or_else(next_section),
         };
-        let mut rest = after;
+        let (mut rest, mut may_assign) = (after, token.is("ASSIGN"));
         while !rest.at_end() && !is_section(rest.peek()) && self.errors < limits::ERRORS {
+            if !may_assign && (rest.peek().is("init") || rest.peek().is("next")) && rest.ahead(1).is("(") {
+                let (span, message) =
+                    (rest.peek().span, format!("An assignment belongs under ASSIGN, not {}.", token.text));
+                let edits = vec![TextEdit::new(span.before(), "ASSIGN ")];
+                self.diagnostics.push(Diagnostic::error("syntax", span, message).with_fix("Add ASSIGN", edits));
+                (entry, may_assign) = (assignment, true);
+            }
             rest = self.item(rest, entry).unwrap_or_else(|stop| next_entry(rest, stop));
         }
         rest
@@ -89,7 +97,8 @@ impl Reader<'_> {
     ) -> Result<(Tokens<'a>, T), Tokens<'a>> {
         parser(input).map_err(|error| {
             let (diagnostic, stop) = explain(error);
-            self.diagnostics.push(diagnostic);
+            let is_vague = diagnostic.code == "syntax" && diagnostic.fix.is_none();
+            self.diagnostics.push(is_vague.then(|| slips::explain(input, stop)).flatten().unwrap_or(diagnostic));
             self.errors += 1;
             if stop.peek().span == input.peek().span { input.advance() } else { stop }
         })
@@ -213,7 +222,11 @@ fn starts_instance(input: Tokens<'_>) -> bool {
 }
 
 fn variable(input: Tokens<'_>, role: Role) -> Parsed<'_, ItemKind> {
-    let (rest, (declared, _)) = (reference, word(":")).parse(input)?;
+    let (rest, declared) = reference(input)?;
+    if rest.peek().is(",") {
+        return syntax_error(rest, "Each variable needs a declaration of its own, as in `x : boolean; y : boolean;`.");
+    }
+    let (rest, _) = word(":")(rest)?;
     let (rest, kind) = if role == Role::State && starts_instance(rest) {
         let (rest, (process, module)) = (opt(word("process")), name).parse(rest)?;
         let (rest, arguments) = bracketed(rest, expression)?;
@@ -224,7 +237,7 @@ fn variable(input: Tokens<'_>, role: Role) -> Parsed<'_, ItemKind> {
     Ok((closing(rest)?.0, kind))
 }
 
-pub const UNBOUNDED_TYPES: [&str; 5] = ["integer", "real", "clock", "Integer", "Real"];
+pub const UNBOUNDED_TYPES: [&str; 6] = ["int", "integer", "real", "clock", "Integer", "Real"];
 pub const UNBOUNDED: &str = "Unbounded and timed types belong to nuXmv. Give a finite range, such as `0..100`.";
 
 fn simple_type(input: Tokens<'_>) -> Parsed<'_, Type> {
@@ -254,6 +267,7 @@ fn simple_type(input: Tokens<'_>) -> Parsed<'_, Type> {
             return syntax_error(input, "Expected a type. A module cannot be an input, frozen or in an array.");
         }
         ";" => return input.expected("a type"),
+        "[" => return syntax_error(input, "A range has no brackets, as in `0..3`."),
         _ => (bound, word(".."), bound).map(|(low, _, high)| TypeKind::Range(low, high)).parse(input)?,
     };
     Ok((rest, Type { kind, span: input.span_to(rest) }))

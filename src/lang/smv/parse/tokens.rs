@@ -55,9 +55,13 @@ const LEXICON: Lexicon = Lexicon {
 };
 
 /// Whether the token starts a module or a part of one.
-#[rustfmt::skip]
 pub fn is_section(token: &Token) -> bool {
-    token.kind == Kind::Name && matches!(&*token.text,
+    token.kind == Kind::Name && starts_section(&token.text)
+}
+
+#[rustfmt::skip]
+pub fn starts_section(word: &str) -> bool {
+    matches!(word,
         "MODULE" | "VAR" | "IVAR" | "FROZENVAR" | "DEFINE" | "MDEFINE" | "CONSTANTS" | "ASSIGN" | "INIT" | "TRANS"
         | "INVAR" | "FAIRNESS" | "JUSTICE" | "COMPASSION" | "SPEC" | "CTLSPEC" | "LTLSPEC" | "INVARSPEC" | "PSLSPEC"
         | "COMPUTE" | "ISA" | "FUN")
@@ -191,7 +195,9 @@ fn foreign_names(tokens: &[Token]) -> Vec<Diagnostic> {
     let (mut seen, mut warnings) = (FxHashSet::default(), Vec::new());
     for (token, next) in tokens.iter().zip(&tokens[1..]).filter(|(token, _)| token.kind == Kind::Name) {
         let name = &*token.text;
-        let is_keyword = function(name).is_some() && !(next.is("(") || next.is("word") || next.is("Word"));
+        let is_keyword = function(name).is_some()
+            && !(name == "bool" && next.is(";"))
+            && !(next.is("(") || next.is("word") || next.is("Word"));
         if is_keyword && seen.insert(name) {
             warnings.push(not_portable(token.span, format!("`{name}` is a reserved word in today's NuSMV.")));
         } else if !name.is_ascii() && !name.starts_with('"') && seen.insert(name) {

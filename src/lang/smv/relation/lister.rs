@@ -3,6 +3,7 @@
 use super::Relation;
 use super::factor::note_change;
 use super::plan::Plan;
+use super::story::{Inputs, row_of};
 use crate::lang::smv::flat::{Mark, UnknownKind, store};
 use crate::lang::smv::solve::Outcome;
 use crate::model::{Code, Halt, Listing, Slot, State, Step, Stepper, Successors, Write};
@@ -100,7 +101,9 @@ fn marked_step(
         }
         let from = &row[..flat.width as usize];
         let changes: Vec<Write> = writes.iter().copied().filter(|write| write.slot < flat.width).collect();
-        let row = relation.rebuild_row(from, process, &State::after(from, &changes), &[(unknown, mark.value)]);
+        let mut row = row_of(flat, from, process.unwrap_or(0), &State::after(from, &changes));
+        row[mark.slot as usize] = mark.value;
+        Inputs::new(flat, process, &[unknown]).fill(flat, &mut row);
         return Err(flat.fault(&flat.hazards[mark.value as usize - 1], Some(&row)).into());
     }
     Ok(relation.step(process.unwrap_or(0), tests))
