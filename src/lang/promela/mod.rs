@@ -1,6 +1,8 @@
 //! Promela, with the meaning that SPIN's verifier gives it. docs/promela.md describes the language.
 
+mod access;
 mod constant;
+mod hidden;
 mod layout;
 mod lower;
 mod machines;
@@ -26,7 +28,7 @@ use system::System;
 pub fn load(sources: &Sources, _: &Settings) -> Result<Loaded, Vec<Diagnostic>> {
     let (mut warnings, mut exprs) = (Vec::new(), Exprs::default());
     let program = resolve::resolve(parse::parse(sources, &mut warnings)?, &mut warnings)?;
-    let system = System::new(program, sources).map_err(|error| vec![error])?;
+    let system = System::new(program, sources, &mut warnings).map_err(|error| vec![error])?;
     let properties = properties::properties(&system, &mut exprs).map_err(|error| vec![error])?;
     let (variables, names) = (show::variables(&system), show::constants(&system, &mut exprs));
     let model = Model { system: Rc::new(system), exprs, variables, names, endings: Endings::Stutter };

@@ -3,7 +3,7 @@
 use super::layout::{COUNT, EVENT, Layout};
 use super::program::{Action, Kind, Marks, Node, NodeId, Program};
 use super::run::{self, Lister};
-use super::show;
+use super::{hidden, show};
 use super::syntax::ClaimKind;
 use super::table::Table;
 use crate::model::{
@@ -30,7 +30,9 @@ pub struct System {
     /// The `trace` or `notrace` claim, and the node of its closing brace.
     pub events: Option<(ClaimKind, Table)>,
     pub retired: NodeId,
-    /// Of each node, whether it offers a receive.
+    /// By slot, the hidden variables that no successor keeps.
+pub scratch: Vec<bool>,
+/// Of each node, whether it offers a receive.
     pub receives: Vec<bool>,
     /// Of each edge, whether any stepper has run it so. A [`Step`] names only the first of an atomic sequence.
     pub passed: Vec<Cell<bool>>,
@@ -49,7 +51,7 @@ pub struct Process<'a> {
 }
 
 impl System {
-    pub fn new(mut program: Program, sources: &Sources) -> Result<System, Diagnostic> {
+    pub fn new(mut program: Program, sources: &Sources, warnings: &mut Vec<Diagnostic>) -> Result<System, Diagnostic> {
         let layout = Layout::new(&program)?;
         let watcher =
             program.event_claim().map(|claim| (claim.claim, program.nodes[claim.nodes.start].kind, claim.span));
@@ -63,7 +65,8 @@ impl System {
             events: watcher
                 .and_then(|(claim, kind, _)| Some((claim?, Table::new(&program, &layout, Some(kind), None)))),
             retired,
-            receives: program.nodes.iter().map(|node| node.edges.iter().any(is_receive)).collect(),
+scratch: hidden::scratch_slots(&program, warnings),
+receives: program.nodes.iter().map(|node| node.edges.iter().any(is_receive)).collect(),
             passed: vec![Cell::new(false); program.edges.len()],
             failed: vec![Cell::new(false); program.edges.len()],
             names: show::node_names(&program, sources),

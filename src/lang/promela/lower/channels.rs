@@ -42,7 +42,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn of_channel(&mut self, function: Function, channel: &Place) -> Bounded {
-        let id = self.by_type(channel, &mut |this, (first, offset), buffer| {
+        let id = self.by_type(channel, matches!(function, Function::Empty | Function::NotFull),  &mut |this, (first, offset), buffer| {
             // A rendezvous channel is never full.
             let (length, room) = (this.load(first, offset), buffer.capacity.max(1).into());
             match function {
@@ -64,7 +64,7 @@ impl Lowering<'_> {
             _ => None,
         });
         let (wanted, span): (Vec<_>, _) = (wanted.collect(), poll.channel.span);
-        let id = self.by_type(&poll.channel, &mut |this, (first, offset), buffer| {
+        let id = self.by_type(&poll.channel, false,  &mut |this, (first, offset), buffer| {
             let (length, width) = (this.load(first, offset), buffer.fields.len() as u32);
             if buffer.capacity == 0 && is_written {
                 return this.exprs.fail(polls_rendezvous(span));
@@ -87,29 +87,35 @@ impl Lowering<'_> {
     }
 
     /// What `answer` makes of the channel in a place, for whichever type it has.
-    fn by_type(&mut self, channel: &Place, answer: &mut dyn FnMut(&mut Self, Address, &Buffer) -> ExprId) -> ExprId {
+    fn by_type(&mut self, channel: &Place, if_missing: bool, answer: &mut dyn FnMut(&mut Self, Address, &Buffer) -> ExprId) -> ExprId {
         let (layout, globals) = (self.layout, &self.program.globals.channels);
+        // A property is also asked before a channel is made, and then sees it as empty.
+        let missing = match self.pid {
+            Some(_) => self.exprs.fail(no_channel(channel.span)),
+            None => self.exprs.constant(if_missing.into()),
+        };
         if layout.addresses.is_empty() {
-            return self.exprs.fail(no_channel(channel.span));
+            return missing;
         }
         let number = self.read(channel, self.pid);
-        let number = self.within(number, 1, layout.addresses.len() as i64, || no_channel(channel.span));
-        let candidates = number.low as usize - 1..number.high as usize;
+        let (low, high) = (number.low.max(1), number.high.min(layout.addresses.len() as i64));
+        let (exists, candidates) = (self.is_within(number, low, high), low as usize - 1..high as usize);
         let addresses = &layout.addresses[candidates.clone()];
-        let id = self.distance(number.id, number.low, addresses, addresses[0]);
+        let id = self.distance(number.id, low, addresses, addresses[0]);
         let address = (addresses[0], self.bounded(id, 0, (addresses[addresses.len() - 1] - addresses[0]).into()));
         if let Some([(_, buffer), rest @ ..]) = globals.get(candidates)
             && rest.iter().all(|(_, other)| other == buffer)
         {
-            return answer(self, address, buffer);
+            let found = answer(self, address, buffer);
+return self.exprs.choose(exists, found, missing);
         }
-        let (actual, mut result) = (self.load(address.0 + TYPE, address.1), self.exprs.fail(no_channel(channel.span)));
+        let (actual, mut result) = (self.load(address.0 + TYPE, address.1), missing);
         for buffer in &layout.buffers {
             let is_it = self.exprs.with_constant(Binary::Eq, actual, layout.type_of(buffer).into());
             let then = answer(self, address, buffer);
             result = self.exprs.choose(is_it, then, result);
-        }
-        result
+}
+self.exprs.choose(exists, result, missing)
     }
 
     /// `addresses[number - least] - origin`, by halving until what is left is evenly spaced.

@@ -109,16 +109,12 @@ impl<'a> Lowering<'a> {
         self.bounded(id, then.low.min(otherwise.low), then.high.max(otherwise.high))
     }
 
-    /// `value` if it is from `low` to `high`, and else the fault.
-    fn within(&mut self, value: Bounded, low: i64, high: i64, fault: impl FnOnce() -> Diagnostic) -> Bounded {
+    fn is_within(&mut self, value: Bounded, low: i64, high: i64) -> ExprId {
         if low <= value.low && value.high <= high {
-            return value;
+            return self.exprs.constant(1);
         }
         let above = self.exprs.with_constant(Binary::Sub, value.id, low);
-        let fits = self.exprs.with_constant(Binary::UnsignedLt, above, high - low + 1);
-        let fault = self.exprs.fail(fault());
-        let id = self.exprs.choose(fits, value.id, fault);
-        self.bounded(id, low, high.max(low))
+        self.exprs.with_constant(Binary::UnsignedLt, above, high - low + 1)
     }
 
     /// A place of the process `pid`, as a first slot and an offset from it.
@@ -127,11 +123,13 @@ impl<'a> Lowering<'a> {
         let (home, _) = self.layout.home(variable.owner.and(pid));
         let mut offset = self.number(0);
         for index in place.indices.iter() {
-            let (value, last) = (self.term(&index.term), index.length - 1);
-            let value = self.within(value, 0, last.into(), || {
+            let (mut value, last) = (self.term(&index.term), i64::from(index.length) - 1);
+            let fits = self.is_within(value, 0, last);
+            if self.exprs.as_constant(fits) != Some(1) {
                 let message = format!("An index of `{}` is out of range: it must be from 0 to {last}.", variable.name);
-                Diagnostic::error(BAD_INDEX, index.span, message)
-            });
+                let fault = self.exprs.fail(Diagnostic::error(BAD_INDEX, index.span, message));
+                value = Bounded { id: self.exprs.choose(fits, value.id, fault), low: 0, high: last };
+            }
             let stride = self.number(index.stride.into());
             let part = self.apply(Operator::Mul, index.span, value, stride);
             offset = self.apply(Operator::Add, index.span, offset, part);

@@ -85,7 +85,8 @@ impl Runner {
         let span = system.program.edges[edge].span;
         match effect {
             Effect::Send { channel, sorted, values } => {
-                let channel = self.channel(system, table, edge, *channel, values.len())?;
+                let channel = self.channel(system, table, edge, *channel)?;
+check_width(system, edge, channel, values.len())?;
                 self.compose(table, channel, values)?;
                 if channel.buffer.capacity > 0 {
                     self.insert(channel, *sorted);
@@ -161,7 +162,8 @@ impl Runner {
 
     /// On a rendezvous channel, the message is the one that the sender has just composed.
     fn receive(&mut self, system: &System, table: &Table, edge: EdgeId, receive: &Receive) -> Faulty<()> {
-        let channel = self.channel(system, table, edge, receive.channel, receive.width)?;
+        let channel = self.channel(system, table, edge, receive.channel)?;
+check_width(system, edge, channel, receive.width)?;
         let length = channel.length(&self.state);
         let index = if receive.random { self.wanted(table, receive, channel)?.unwrap_or(0) } else { 0 };
         if length > 0 {
@@ -224,4 +226,15 @@ impl Runner {
         self.set(EVENT, next);
         Ok(())
     }
+}
+
+#[inline]
+fn check_width(system: &System, edge: EdgeId, channel: Channel, width: usize) -> Faulty<()> {
+    let fields = channel.buffer.fields.len();
+    if fields == width {
+        return Ok(());
+    }
+    let plural = if fields == 1 { "" } else { "s" };
+    let message = format!("The channel's messages have {fields} field{plural}, but this has {width}.");
+    Err(Diagnostic::error("channel", system.program.edges[edge].span, message).into())
 }

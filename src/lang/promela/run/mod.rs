@@ -221,8 +221,9 @@ impl Runner {
 
     /// What has changed since the listing began. A slot may come more than once.
     #[inline]
-    pub fn writes(&self) -> impl Iterator<Item = Write> {
-        self.trail.iter().map(|old| Write { slot: old.slot, value: self.state[old.slot as usize] })
+    pub fn writes(&self, system: &System) -> impl Iterator<Item = Write> {
+        let kept = self.trail.iter().filter(|old| system.scratch.get(old.slot as usize) != Some(&true));
+        kept.map(|old| Write { slot: old.slot, value: self.state[old.slot as usize] })
     }
 
     #[inline]
@@ -259,7 +260,7 @@ impl Stepper for Lister {
     fn resume(&mut self, out: &mut Successors) -> Result<Listing, Halt> {
         loop {
             match self.runner.next(&self.system)? {
-                Found::Step(step) => out.push(step, self.runner.writes()),
+                Found::Step(step) => out.push(step, self.runner.writes(&self.system)),
                 Found::Endless(step) => out.push(step, []),
                 Found::Pause => return Ok(Listing::Paused),
                 Found::Done => return Ok(Listing::Done),

@@ -185,7 +185,7 @@ impl Runner {
         match &transition.effect {
             Effect::Send { channel, values, .. } => self.test_send(system, process, edge, *channel, values),
             Effect::Receive(receive) => {
-                let channel = self.channel(system, process.table, edge, receive.channel, receive.width)?;
+                let channel = self.channel(system, process.table, edge, receive.channel)?;
                 if receive.keeps && channel.buffer.capacity == 0 {
                     return Err(polls_rendezvous(system.program.edges[edge].span).into());
                 }
@@ -203,7 +203,7 @@ impl Runner {
         channel: Operand,
         values: &[Operand],
     ) -> Faulty<Test> {
-        let channel = self.channel(system, process.table, edge, channel, values.len())?;
+        let channel = self.channel(system, process.table, edge, channel)?;
         if channel.buffer.capacity > 0 {
             return Ok((channel.length(&self.state) < channel.buffer.capacity as usize).into());
         }
@@ -230,20 +230,11 @@ impl Runner {
         Ok((is_on_it && matches(table, receive, &self.message, state)?).into())
     }
 
-    /// The channel of a send or a receive of `width` fields.
+    /// The channel of a send or a receive.
     #[inline]
-    pub fn channel<'a>(
-        &self,
-        system: &'a System,
-        table: &Table,
-        edge: EdgeId,
-        channel: Operand,
-        width: usize,
-    ) -> Faulty<Channel<'a>> {
-        match Channel::find(system, table.value(channel, &self.state)?, &self.state) {
-            Some(channel) if channel.buffer.fields.len() == width => Ok(channel),
-            found => Err(misuse(system, edge, found, width)),
-        }
+    pub fn channel<'a>(&self, system: &'a System, table: &Table, edge: EdgeId, channel: Operand) -> Faulty<Channel<'a>> {
+        let found = Channel::find(system, table.value(channel, &self.state)?, &self.state);
+        found.ok_or_else(|| no_channel(system.program.edges[edge].span).into())
     }
 
     /// The index of the message that a receive would take.
@@ -280,18 +271,4 @@ impl From<bool> for Test {
     fn from(is_ready: bool) -> Test {
         if is_ready { Test::Ready } else { Test::Blocked }
     }
-}
-
-#[cold]
-fn misuse(system: &System, edge: EdgeId, channel: Option<Channel>, width: usize) -> Box<Diagnostic> {
-    let span = system.program.edges[edge].span;
-    Box::new(channel.map_or(no_channel(span), |channel| {
-        let fields = channel.buffer.fields.len();
-        let plural = if fields == 1 { "" } else { "s" };
-        Diagnostic::error(
-            "channel",
-            span,
-            format!("The channel's messages have {fields} field{plural}, but this has {width}."),
-        )
-    }))
 }

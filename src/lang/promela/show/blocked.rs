@@ -47,7 +47,7 @@ fn reason(system: &System, runner: &mut Runner, process: Process, edge: EdgeId) 
     }
     Ok(Some(match (&transition.effect, &system.program.edges[edge].action) {
         (Effect::Send { channel, values, .. }, _) => {
-            let channel = runner.channel(system, table, edge, *channel, values.len())?;
+            let channel = runner.channel(system, table, edge, *channel)?;
             let name = channel_name(system, channel.number, &runner.state);
             match channel.buffer.capacity as usize {
                 0 => format!("no process is ready to receive this on `{name}`"),
@@ -57,7 +57,7 @@ fn reason(system: &System, runner: &mut Runner, process: Process, edge: EdgeId) 
         }
         (Effect::Receive(receive), _) => {
             let (channel, state) =
-                (runner.channel(system, table, edge, receive.channel, receive.width)?, &runner.state);
+                (runner.channel(system, table, edge, receive.channel)?, &runner.state);
             let name = channel_name(system, channel.number, state);
             match runner.wanted(table, receive, channel)? {
                 Some(_) => outranked(),

@@ -1,7 +1,7 @@
 //! The control-flow graphs that heuristics and charts use, and the names of their nodes.
 
 use crate::lang::promela::layout::GLOBALS;
-use crate::lang::promela::program::{Action, Edge, Field, Place, Program, Term};
+use crate::lang::promela::program::{Action, Edge, Program};
 use crate::lang::promela::system::System;
 use crate::model::{ControlFlow, FlowEdge, FlowNode};
 use crate::source::Sources;
@@ -50,16 +50,7 @@ pub fn control_flows(system: &System) -> Vec<ControlFlow> {
 }
 
 fn flow_edge(program: &Program, edge: &Edge) -> FlowEdge {
-    let written: Vec<&Place> = match &edge.action {
-        Action::Assign(place, _) | Action::Run { result: Some(place), .. } => vec![place],
-        Action::Receive { receive, .. } => receive
-            .fields
-            .iter()
-            .filter_map(|it| if let Field::Store(place) = it { Some(place) } else { None })
-            .collect(),
-        _ => Vec::new(),
-    };
-    let slots = written.into_iter().flat_map(|place| {
+    let slots = edge.action.targets().into_iter().flat_map(|place| {
         let variable = &program.variables[place.variable];
         match variable.cells.start + place.offset {
             _ if variable.owner.is_some() => 0..0,
@@ -67,11 +58,7 @@ fn flow_edge(program: &Program, edge: &Edge) -> FlowEdge {
             _ => variable.cells.clone(),
         }
     });
-    let may_block = match edge.action {
-        Action::Condition(Term::Number(value)) => value == 0,
-        Action::Condition(_) | Action::Else | Action::Send { .. } | Action::Receive { .. } => true,
-        _ => false,
-    };
+    let may_block = edge.action.may_block() || matches!(edge.action, Action::Else);
     let (asserts, writes) =
         (matches!(edge.action, Action::Assert(_)), slots.map(|cell| GLOBALS + cell as u32).collect());
     FlowEdge { span: edge.span, asserts, may_block, writes }

@@ -60,7 +60,7 @@ fn find(system: &System, runner: &mut Runner, from: &[Slot], step: Step, to: &[S
     runner.begin(system, from).ok()?;
     loop {
         match runner.next(system).ok()? {
-            Found::Step(it) if it == step && State::after(from, &runner.writes().collect::<Vec<_>>()) == target => {
+            Found::Step(it) if it == step && State::after(from, &runner.writes(system).collect::<Vec<_>>()) == target => {
                 return Some(false);
             }
             Found::Endless(it) if it == step && source == target => return Some(true),
@@ -82,12 +82,12 @@ fn narrate(
     let table = system.table(next.pid.into(), edge.kind);
     let (kind, channel, fields) = match (&table.transition(id).effect, &edge.action) {
         (Effect::Send { channel, values, .. }, _) => {
-            let channel = runner.channel(system, table, id, *channel, values.len())?;
+            let channel = runner.channel(system, table, id, *channel)?;
             let kind = next.partner.map_or(MessageKind::Send, |(pid, edge)| MessageKind::Rendezvous(name(pid, edge)));
             (kind, channel, runner.compose(table, channel, values)?.to_vec())
         }
         (Effect::Receive(receive), _) if !receive.keeps => {
-            let channel = runner.channel(system, table, id, receive.channel, receive.width)?;
+            let channel = runner.channel(system, table, id, receive.channel)?;
             let Some(index) = runner.wanted(table, receive, channel)? else { return Ok(()) };
             (MessageKind::Receive, channel, channel.message(index, &runner.state).to_vec())
         }

@@ -20,6 +20,9 @@ fn cells(system: &System, process: Option<(usize, Kind)>) -> Vec<(String, u32, &
     let prefix = process.map_or(String::new(), |(pid, kind)| instance_name(system, pid, kind) + ".");
     let (mut all, mut counts) = (Vec::new(), FxHashMap::<&str, u32>::default());
     for variable in system.program.variables.iter().filter(|variable| variable.owner == owner) {
+        if system.scratch.get(home as usize + variable.cells.start) == Some(&true) {
+            continue;
+        }
         // Blocks and inlines may each declare the same name.
         let count = counts.entry(&variable.name).and_modify(|count| *count += 1).or_insert(1);
         let suffix = if *count == 1 { String::new() } else { format!(" ({count})") };

@@ -1,0 +1,102 @@
+// Holds the command against SPIN, which must be on PATH with a C compiler ($CC, or cc). It prints each model on
+// which they differ in a verdict or in the unreduced state count, and exits 1 if there is one.
+//
+//   node tests/spin/compare.mjs [--command target/debug/modelmend] [--from 0] [--count 100] [FILE.pml ...]
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { randomModel } from "./random-model.mjs";
+
+const MOST_STATES = 5000;
+const { values: flags, positionals: files } = parseArgs({
+  allowPositionals: true,
+  options: {
+    command: { type: "string", default: "target/debug/modelmend" },
+    from: { type: "string", default: "0" },
+    count: { type: "string", default: "100" },
+  },
+});
+
+/** Thrown where SPIN gives no answer to compare with. */
+class NoAnswer extends Error {}
+
+/** What differs on the model `m.pml` in this folder. */
+function differences(cwd) {
+  const run = (program, ...rest) => spawnSync(program, rest, { cwd, encoding: "utf8", timeout: 30_000, maxBuffer: 1e8 });
+  const ours = (...rest) => JSON.parse(run(resolve(flags.command), "check", "m.pml", "--json", ...rest).stdout);
+  const compile = (...defines) => {
+    const compiled = run(process.env.CC ?? "cc", "-w", "-DNOREDUCE", ...defines, "-o", "pan", "pan.c");
+    if (compiled.status !== 0) throw new NoAnswer();
+  };
+  const pan = (...rest) => {
+    const { stdout } = run("./pan", "-n", "-w14", "-m30000", ...rest);
+    const states = stdout.match(/(\d+) states, stored/)?.[1];
+    if (!states || stdout.includes("depth too small")) throw new NoAnswer();
+    return { states: Number(states), error: stdout.match(/^pan:\d+: (.*)/m)?.[1], stdout };
+  };
+
+  if (run("spin", "-o1", "-o2", "-o3", "-a", "m.pml").status !== 0 || !existsSync(join(cwd, "pan.c"))) throw new NoAnswer();
+  const report = ours("--count-states", "--max-states", `${MOST_STATES}`);
+  if (report.stopped && report.states >= MOST_STATES) throw new NoAnswer();
+  compile("-DNOCLAIM");
+  const [plain, found] = [pan("-A", "-E"), []];
+  const fault = report.diagnostics.find((diagnostic) => diagnostic.severity === "error");
+  if (fault) return plain.error ? [] : [`refused: line ${fault.line}: ${fault.message}`];
+
+  const property = (kind, of = report) => of.properties.find((property) => property.kind === kind);
+  const compare = (what, { verdict }, { error }) => {
+    if (verdict !== (error ? "fails" : "holds")) found.push(`${what} ${verdict}, but SPIN says ${error ?? "no errors"}`);
+  };
+  // Whatever else goes wrong stops SPIN's search, so nothing more can be compared.
+  const watcher = property("trace") ?? property("notrace");
+  if (plain.error?.includes("event_trace") || watcher?.verdict === "fails") {
+    compare(watcher.kind, watcher, plain);
+    return found;
+  }
+  if (plain.error) return [`SPIN says ${plain.error}`];
+  if (plain.states !== report.states) found.push(`${report.states} states, but SPIN has ${plain.states}`);
+  compare("assert", property("assert"), pan("-E"));
+  compare("deadlock", property("deadlock"), pan("-A"));
+
+  const cycles = (kind, ...rest) => {
+    compare(kind, property(kind), pan(...rest));
+    const [fair, theirs] = [property(kind, ours("--fairness", "weak")), pan(...rest, "-f")];
+    // Under weak fairness SPIN misses violations on runs that end.
+    const ends = fair.counterexample?.edges.some((edge) => !edge.step);
+    if (theirs.error || !ends) compare(`${kind} under weak fairness`, fair, theirs);
+  };
+  if (property("accept")) cycles("accept", "-a", "-A", "-E");
+  // SPIN's search for a claim also stops at the processes' own assertions and accept labels.
+  const claim = property("ltl") ?? property("never");
+  if (claim && !property("accept") && property("assert").verdict === "holds") {
+    compile();
+    cycles(claim.kind, "-a", "-E");
+  }
+  if (property("progress") && !claim && !property("accept")) {
+    compile("-DNP");
+    cycles("progress", "-l", "-A", "-E");
+  }
+  return found;
+}
+
+const seeds = Array.from({ length: Number(flags.count) }, (_, at) => Number(flags.from) + at);
+const tally = { agree: 0, differ: 0, "have no answer from SPIN": 0 };
+for (const name of files.length ? files : seeds) {
+  const source = files.length ? readFileSync(name, "utf8") : randomModel(name);
+  const folder = mkdtempSync(join(tmpdir(), "modelmend-"));
+  writeFileSync(join(folder, "m.pml"), source);
+  try {
+    const found = differences(folder);
+    tally[found.length ? "differ" : "agree"] += 1;
+    if (found.length) console.log(`== ${name}: ${found.join("; ")}\n${files.length ? "" : source}`);
+  } catch (error) {
+    if (!(error instanceof NoAnswer)) throw new Error(`on ${name}`, { cause: error });
+    tally["have no answer from SPIN"] += 1;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+console.log(Object.entries(tally).map(([outcome, count]) => `${count} ${outcome}`).join(", "));
+process.exit(tally.differ > 0 ? 1 : 0);

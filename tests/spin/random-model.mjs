@@ -1,0 +1,145 @@
+// Small random Promela models. Each seed switches a few features on, so that their combinations meet often.
+
+/** @param {number} seed */
+export function randomModel(seed) {
+  let state = Math.imul(seed + 1, 0x9e3779b1);
+  const below = (count) => {
+    state = (state + 0x6d2b79f5) | 0;
+    let bits = Math.imul(state ^ (state >>> 15), state | 1);
+    bits ^= bits + Math.imul(bits ^ (bits >>> 7), bits | 61);
+    return ((bits ^ (bits >>> 14)) >>> 0) % count;
+  };
+  const pick = (...items) => items[below(items.length)];
+  const some = (least, most, make) => Array.from({ length: least + below(most - least + 1) }, (_, at) => make(at));
+  /** Runs one of the makers whose condition holds. */
+  const oneOf = (...options) => pick(...options.filter(([isOn]) => isOn))[1]();
+
+  const odds = { buffered: 2, rendezvous: 3, atomic: 2, dStep: 3, unless: 4, jumps: 3, timeout: 5, run: 3, loops: 5 };
+  const rare = { provided: 8, priorities: 8, labels: 3, ltl: 3, never: 6, trace: 10, last: 12, inline: 4, wide: 5 };
+  const has = Object.fromEntries(Object.entries({ ...odds, ...rare }).map(([name, one]) => [name, below(one) === 0]));
+  has.priorities &&= !has.rendezvous;
+  let [labels, serial] = [[], 0];
+
+  const global = () => pick("x", "y", "b", `a[${pick("0", "1", "b")}]`);
+  const variable = () => pick(global(), global(), "l");
+  const value = () => pick(below(3), below(3), variable(), `(${variable()} + 1) % 3`);
+  const operator = () => pick("+", "-", "*", "&", "|", "^", "<", ">=", "&&", "||");
+  const wide = (depth) =>
+    oneOf(
+      [true, () => pick(variable(), "s", below(300), `(-${below(9)})`, "_pid")],
+      [depth, () => `(${wide(depth - 1)} ${operator()} ${wide(depth - 1)})`],
+      [depth, () => `(${wide(depth - 1)} ${pick("/", "%", ">>", "<<")} ${1 + below(7)})`],
+      [depth, () => `(${pick("~", "!", "-")}${wide(depth - 1)})`],
+      [depth, () => `(${wide(depth - 1)} -> ${wide(depth - 1)} : ${wide(depth - 1)})`],
+    );
+  const comparison = (left) => `${left} ${pick("==", "!=", "<", "<=")} ${below(3)}`;
+  const queue = () => pick("q", "q", "c[b]", "own");
+  const condition = () =>
+    oneOf(
+      [true, () => comparison(variable())],
+      [true, () => `${comparison(variable())} ${pick("&&", "||")} ${comparison(variable())}`],
+      [has.buffered, () => `${pick("len", "empty", "nempty", "full", "nfull")}(${queue()})`],
+      [has.buffered, () => `${queue()}${pick("?", "??")}[${field()}, ${field()}]`],
+      [has.timeout, () => "timeout"],
+      [has.run, () => comparison("_nr_pr - 1")],
+      [has.last, () => comparison("_last")],
+      [has.wide, () => wide(2)],
+    );
+  const field = () => pick(variable(), "_", below(2), `eval(${variable()})`);
+  const free = () =>
+    oneOf(
+      [true, () => `${variable()} = ${value()}`],
+      [true, () => `${variable()} = ${value()}`],
+      [true, () => pick("skip", 'printf("hi")', `assert(${comparison(variable())} || ${comparison(variable())})`)],
+      [has.wide, () => `${pick("s", "b", "l")} = ${wide(2)} % 3`],
+      [has.priorities, () => `set_priority(${pick("_pid", 0, 1)}, ${1 + below(2)})`],
+    );
+  const transfer = (canMeet) =>
+    oneOf(
+      [true, free],
+      [has.buffered, () => `${queue()}${pick("!", "!", "!!")}${value()}, ${value()}`],
+      [has.buffered, () => `${queue()}${pick("?", "?", "??")}${pick(variable(), below(2))}, ${field()}`],
+      [has.buffered && !below(3), () => pick(`q?<${field()}, _>`, "own = q")],
+      [has.rendezvous && canMeet, () => `r!${value()}`],
+      [has.rendezvous && canMeet, () => `r?${field()}`],
+    );
+
+  const certain = (depth) =>
+    oneOf(
+      [true, free],
+      [true, free],
+      [depth, () => `if :: ${condition()} -> ${certain(depth - 1)} :: ${pick("else", "true")} -> ${free()} fi`],
+      [depth && !below(2), () => `do :: l < 2 -> l++ :: else -> break od; ${free()}`],
+    );
+  const options = (at) => {
+    const all = some(1, 3, () => sequence(at));
+    if (!below(3)) all.splice(below(all.length + 1), 0, pick("else", `else -> ${sequence(at)}`));
+    return all.map((option) => `\n:: ${option}`).join("");
+  };
+  const statement = (at) => {
+    const [inner, deep] = [{ ...at, depth: at.depth - 1 }, at.depth > 0];
+    const exit = () => pick("break", `${condition()} -> break`, `${free()}; break`);
+    return oneOf(
+      [true, () => transfer(true)],
+      [true, () => transfer(true)],
+      [true, () => pick(free, condition)()],
+      [deep, () => `if ${options(inner)}\nfi`],
+      [deep && !at.inAtomic, () => `do ${options({ ...inner, inLoop: true })}${pick("", `\n:: ${exit()}`)}\nod`],
+      [deep && has.atomic, () => `atomic { ${sequence({ ...inner, inAtomic: true })} }`],
+      [deep && has.dStep, () => `d_step { ${pick(condition, () => transfer(false))()}; ${certain(1)} }`],
+      [deep && has.unless, () => `{ ${sequence(inner)} } unless { ${pick(condition, statement)(inner)}; ${free()} }`],
+      [deep && has.loops, () => pick(`for (k : 0 .. 1) { ${sequence(inner)} }`, `select (l : 0 .. ${pick(2, "b")})`)],
+      [deep && !below(4), () => `{ ${sequence(inner)} }`],
+      [has.inline, () => pick(`swap(${variable()})`, `byte t${serial++} = ${value()}`)],
+      [at.inLoop && has.jumps, () => "break"],
+      [has.jumps && !below(2), () => "goto ?"],
+      [has.run && at.mayRun, () => `_nr_pr < 4 -> ${pick("", "l = ")}run W(${value()})`],
+    );
+  };
+  const labelled = (at, index) => {
+    const text = statement(at);
+    if (!(has.jumps || has.labels) || below(4) || text.startsWith("byte") || (index === 0 && below(3))) return text;
+    labels.push(`${has.labels ? pick("end", "end", "accept", "progress") : "L"}${serial++}`);
+    return `${labels.at(-1)}: ${text}`;
+  };
+  const sequence = (at) => some(1, 3, (index) => labelled(at, index)).join("; ");
+  const watched = [];
+  const process = (head, name, mayRun) => {
+    labels = [];
+    const body = sequence({ depth: 2, mayRun });
+    const text = below(3) ? body : `do :: ${free()}; ${body} od`;
+    watched.push(...labels.map((label) => `${name}@${label}`));
+    const priority = has.priorities ? ` priority ${1 + below(2)}` : "";
+    const provided = has.provided && below(2) ? ` provided (${comparison(global())})` : "";
+    const locals = `byte l, k;${has.buffered ? " chan own = [1] of { byte, bit };" : ""}`;
+    const jumps = text.replaceAll("goto ?", () => (labels.length ? `goto ${pick(...labels)}` : "skip"));
+    return `${head}${priority}${provided} {\n${locals}\n${jumps}\n}`;
+  };
+
+  const atom = () => (watched.length && !below(3) ? pick(...watched) : `(${comparison(global())})`);
+  const formula = (depth) =>
+    oneOf(
+      [depth < 2, atom],
+      [depth, () => `(${pick("[]", "<>", "!", "[]<>", "<>[]")} ${formula(depth - 1)})`],
+      [depth, () => `(${formula(depth - 1)} ${pick("U", "W", "V", "->", "&&", "||", "<->")} ${formula(depth - 1)})`],
+    );
+  const claimed = () => {
+    const target = () => `goto ${pick("S0", "S1", "accept_2")}`;
+    const option = () => pick(`${atom()} -> ${target()}`, atom(), `atomic { ${atom()} -> assert(${atom()}) }`);
+    const state = (name) => `${name}: do :: ${some(1, 2, option).join(" :: ")} :: ${pick("else", "true", atom())}`;
+    return ["S0", "S1", "accept_2"].map((name) => `${state(name)} -> ${pick(target(), target(), "break")} od`);
+  };
+  const event = () => `q${pick("!", "?")}${below(2)}, ${below(2)}`;
+  const parts = [
+    "byte x, y, a[2]; bit b; short s;",
+    has.buffered && `chan q = [${1 + below(2)}] of { byte, bit }; chan c[2] = [1] of { byte, byte };`,
+    has.rendezvous && "chan r = [0] of { byte };",
+    has.inline && "inline swap(v) { byte t; t = v; v = y; y = t }",
+    has.run && process("proctype W(byte p)", "W", false),
+    ...some(2, has.run ? 2 : 3, (at) => process(`active proctype P${at}()`, `P${at}`, true)),
+    has.ltl && `ltl f { ${formula(2)} }`,
+    has.never && !has.ltl && `never {\n${claimed().join(";\n")}\n}`,
+    has.trace && has.buffered && `${pick("trace", "notrace")} { ${pick("", "end: ")}do :: ${event()}; ${event()} :: q!2, 0 -> break od }`,
+  ];
+  return `${parts.filter(Boolean).join("\n")}\n`;
+}
