@@ -47,7 +47,8 @@ async function failing(name, texts, most) {
   const found = [];
   for (const source of new Set(texts)) {
     const report = await check({ name, source, maxStates: 100_000 });
-    if (report.diagnostics.length === 0 && report.properties.some(({ verdict }) => verdict === "fails")) found.push(source);
+    if (report.diagnostics.length === 0 && report.properties.some(({ verdict }) => verdict === "fails"))
+      found.push(source);
   }
   const count = Math.min(most, found.length);
   return Array.from({ length: count }, (_, index) => found[Math.floor((index * found.length) / count)]);
@@ -58,11 +59,17 @@ async function doubles(name, source) {
   const [lines, singles] = [source.split("\n"), await failing(name, slips(source), 2 * A_MODEL)];
   const both = (a, b) => a.split("\n").map((line, at) => (line === lines[at] ? b.split("\n")[at] : line));
   const pairs = singles.slice(0, A_MODEL).map((first, at) => both(first, singles.at(-1 - at)));
-  return pairs.filter((pair) => pair.filter((line, at) => line !== lines[at]).length === 2).map((pair) => pair.join("\n"));
+  return pairs
+    .filter((pair) => pair.filter((line, at) => line !== lines[at]).length === 2)
+    .map((pair) => pair.join("\n"));
 }
 
 export default async ({ figure }) => {
-  const kinds = { "single faults": (_, text) => slips(text), "missing lines": (_, text) => lostLines(text), "double faults": doubles };
+  const kinds = {
+    "single faults": (_, text) => slips(text),
+    "missing lines": (_, text) => lostLines(text),
+    "double faults": doubles,
+  };
   for (const [kind, seed] of Object.entries(kinds)) {
     const runs = [];
     for (const name of readdirSync(FOLDER).filter((file) => !file.endsWith(".md"))) {
@@ -72,13 +79,23 @@ export default async ({ figure }) => {
         const start = performance.now();
         const { patches } = await repair({ name, source, scope: "source", maxSeconds: 10 });
         const milliseconds = performance.now() - start;
-        const sizes = await Promise.all(patches.slice(0, 3).map((patch) => check({ name, source: patch.source, countStates: true })));
-        runs.push({ milliseconds, mended: patches.length > 0, restored: sizes.some((report) => report.states === states) });
+        const sizes = await Promise.all(
+          patches.slice(0, 3).map((patch) => check({ name, source: patch.source, countStates: true })),
+        );
+        runs.push({
+          milliseconds,
+          mended: patches.length > 0,
+          restored: sizes.some((report) => report.states === states),
+        });
       }
     }
     const share = (field) => (100 * runs.filter((run) => run[field]).length) / runs.length;
     figure(`${runs.length} ${kind}: mended`, share("mended"), "%");
     figure(`${runs.length} ${kind}: restored`, share("restored"), "%");
-    figure(`${runs.length} ${kind}: median time`, runs.map((run) => run.milliseconds).sort((a, b) => a - b)[runs.length >> 1], "ms");
+    figure(
+      `${runs.length} ${kind}: median time`,
+      runs.map((run) => run.milliseconds).sort((a, b) => a - b)[runs.length >> 1],
+      "ms",
+    );
   }
 };

@@ -21,8 +21,16 @@ active [4] proctype Worker() { end: do :: d_step { done[_pid] < 34; done[_pid]++
 
 async function measure(source, options) {
   const start = performance.now();
-  const report = await check({ name: "m.pml", source, countStates: true, maxSeconds: 200, maxMegabytes: 2000, ...options });
-  if (!report.complete || report.states < 1e6) throw new Error(`${options.store}: ${report.states} states, not finished or too few`);
+  const report = await check({
+    name: "m.pml",
+    source,
+    countStates: true,
+    maxSeconds: 200,
+    maxMegabytes: 2000,
+    ...options,
+  });
+  if (!report.complete || report.states < 1e6)
+    throw new Error(`${options.store}: ${report.states} states, not finished or too few`);
   return { ...report, milliseconds: performance.now() - start, bytes: report.storeBytes / report.states };
 }
 

@@ -67,7 +67,12 @@ export default async function ({ figure, median }) {
     const [runs, { states }] = [size > 8 ? 3 : 7, await check({ ...model, countStates: true })];
     const usual = await measure({ ...model, scope: "local" }, runs);
     const sets = await measure({ ...model, scope: "local", edits: ["set"] }, runs);
-    figure(`window ${size}: ${usual.search.states} of ${states} states, ${usual.result}`, usual.time, "ms", LIMITS[size]);
+    figure(
+      `window ${size}: ${usual.search.states} of ${states} states, ${usual.result}`,
+      usual.time,
+      "ms",
+      LIMITS[size],
+    );
     figure(`  only set, as in the thesis: ${sets.result}`, sets.time, "ms", LIMITS[size]);
     if (THESIS[size]) figure("  in the thesis", THESIS[size], "ms");
   }

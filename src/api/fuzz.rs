@@ -18,7 +18,8 @@ pub fn fuzz(format: &str, text: &str) {
     (request["maxStates"], request["maxSeconds"]) = (json!(60), json!(0.05));
     let session = Rc::new(Session::open(request));
     super::patch::outline(&session, &session.sources);
-    for command in [json!({"topic": topic, "ask": "report"}), json!({"topic": "scene", "ask": "picture", "state": ""})] {
+    for command in [json!({"topic": topic, "ask": "report"}), json!({"topic": "scene", "ask": "picture", "state": ""})]
+    {
         super::start(&session, command).step(f64::INFINITY);
     }
 }

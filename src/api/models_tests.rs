@@ -28,7 +28,8 @@ fn verdicts(report: &Value) -> String {
 }
 
 fn caveats(property: &Value) -> Option<String> {
-    let kinds: Vec<String> = property["caveats"].as_array().unwrap().iter().map(|caveat| plain(&caveat["kind"])).collect();
+    let kinds: Vec<String> =
+        property["caveats"].as_array().unwrap().iter().map(|caveat| plain(&caveat["kind"])).collect();
     Some(if kinds.is_empty() { "-".into() } else { kinds.join("+") })
 }
 
@@ -77,15 +78,22 @@ fn disagreements(request: &Value, exact: &Value) -> Vec<String> {
 #[test]
 fn models_meet_their_expectations() {
     let (only, mut failures, mut count) = (std::env::var("MODELS").unwrap_or_default(), Vec::new(), 0);
-    for folder in entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/models")).iter().filter(|path| path.is_dir()) {
-        let read = |path: PathBuf| (path.file_name().unwrap().to_str().unwrap().to_string(), std::fs::read_to_string(path).unwrap());
-        let (models, helpers): (Vec<_>, Vec<_>) = entries(folder).into_iter().map(read).partition(|(_, text)| text.contains("expect:"));
+    for folder in
+        entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/models")).iter().filter(|path| path.is_dir())
+    {
+        let read = |path: PathBuf| {
+            (path.file_name().unwrap().to_str().unwrap().to_string(), std::fs::read_to_string(path).unwrap())
+        };
+        let (models, helpers): (Vec<_>, Vec<_>) =
+            entries(folder).into_iter().map(read).partition(|(_, text)| text.contains("expect:"));
         for (name, source) in models.iter().filter(|(name, _)| folder.join(name).to_str().unwrap().contains(&only)) {
             let stem = Path::new(name).with_extension("constraints");
-            let wanted = helpers.iter().filter(|(other, _)| !other.ends_with(".constraints") || Path::new(other) == stem);
+            let wanted =
+                helpers.iter().filter(|(other, _)| !other.ends_with(".constraints") || Path::new(other) == stem);
             let files: serde_json::Map<_, _> = wanted.map(|(name, text)| (name.clone(), json!(text))).collect();
             let lines = source.lines().filter_map(|line| Some(line.split_once("expect:")?.1));
-            let expectations: Vec<_> = lines.flat_map(str::split_whitespace).filter_map(|pair| pair.split_once('=')).collect();
+            let expectations: Vec<_> =
+                lines.flat_map(str::split_whitespace).filter_map(|pair| pair.split_once('=')).collect();
             assert!(!expectations.is_empty(), "{name} expects nothing");
             let request = json!({"name": name, "source": source, "files": files, "maxSeconds": 600});
             failures.extend(faults(&request, &expectations).into_iter().map(|fault| format!("{name}: {fault}")));

@@ -19,7 +19,12 @@ pub fn present(run: &Run) -> Result<(String, Outcome), String> {
             _ if report.get("stopped").is_some() => "not finished".into(),
             _ => "unknown".into(),
         };
-        lines.push(format!("  {verdict:<12} line {}, {}: {}", property["line"], text(&property["kind"]), text(&property["text"])));
+        lines.push(format!(
+            "  {verdict:<12} line {}, {}: {}",
+            property["line"],
+            text(&property["kind"]),
+            text(&property["text"])
+        ));
         lines.extend(caveats.iter().map(|caveat| format!("    note: {}", text(&caveat["message"]))));
         lines.extend(property.get("counterexample").into_iter().flat_map(evidence));
     }
@@ -69,8 +74,13 @@ pub fn evidence(evidence: &Value) -> Vec<String> {
 }
 
 fn step(step: &Value) -> String {
-    let inputs = step["inputs"].as_object().into_iter().flatten().map(|(name, value)| format!("{name} = {}", text(value)));
-    let parts: Vec<String> = [text(&step["process"]), text(&step["action"])].into_iter().chain(inputs).filter(|part| !part.is_empty()).collect();
+    let inputs =
+        step["inputs"].as_object().into_iter().flatten().map(|(name, value)| format!("{name} = {}", text(value)));
+    let parts: Vec<String> = [text(&step["process"]), text(&step["action"])]
+        .into_iter()
+        .chain(inputs)
+        .filter(|part| !part.is_empty())
+        .collect();
     if parts.is_empty() { String::new() } else { format!("[{}]  ", parts.join(": ")) }
 }
 
@@ -81,5 +91,8 @@ fn changes(state: &Value, before: &Value) -> String {
         return format!("{} {{{}}}", text(name), labels.join(", "));
     }
     let changed = values.filter(|(name, value)| before["values"][name.as_str()] != **value);
-    changed.map(|(name, value)| format!("{} = {}", name.replace(char::is_control, " "), text(value))).collect::<Vec<_>>().join(", ")
+    changed
+        .map(|(name, value)| format!("{} = {}", name.replace(char::is_control, " "), text(value)))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

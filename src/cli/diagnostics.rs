@@ -27,7 +27,8 @@ fn one(run: &Run, diagnostic: &Value) -> String {
     let shown = format!("{before}{marked}{} ", part(start + length, start + REACH));
     let level = if diagnostic["severity"] == "error" { Level::Error } else { Level::Warning };
     let origin = other.map_or_else(|| run.path.display().to_string(), String::from);
-    let (message, code, fix) = (text(&diagnostic["message"]), text(&diagnostic["code"]), text(&diagnostic["fix"]["title"]));
+    let (message, code, fix) =
+        (text(&diagnostic["message"]), text(&diagnostic["code"]), text(&diagnostic["fix"]["title"]));
     let mark = level.span(before.len()..before.len() + marked.len()).label(&fix);
     let snippet = Snippet::source(&shown).line_start(number("line")).origin(&origin).annotation(mark);
     let renderer = if std::io::stderr().is_terminal() { Renderer::styled() } else { Renderer::plain() };

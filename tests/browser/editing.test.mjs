@@ -112,7 +112,10 @@ test("a trap ends in a sentence, and the text can be checked again", async (t) =
   }
   for (const worker of page.workers()) await worker.evaluate(arm);
   await afterCheck(page, () => replaceText(page, MENDED));
-  await page.getByText(/stopped unexpectedly/).first().waitFor();
+  await page
+    .getByText(/stopped unexpectedly/)
+    .first()
+    .waitFor();
   assert.deepEqual(verdictsOf(await afterCheck(page, () => click(page, "Check again"))), ["holds", "holds"]);
   assert.equal(await sourceOf(page), MENDED);
 });

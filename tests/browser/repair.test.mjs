@@ -31,7 +31,10 @@ test("the oven is edited until a verdict changes, and an update makes it hold", 
 test("a constraint rules out the oven's heat fix, and the update that is offered complies", async (t) => {
   const page = await openPage(t, { example: "safe-oven.kripke" });
   await showView(page, "Repair");
-  await page.locator(".repair-choice", { hasText: /✕s[25] \+heat/ }).first().click();
+  await page
+    .locator(".repair-choice", { hasText: /✕s[25] \+heat/ })
+    .first()
+    .click();
   assert.match(await page.locator(".repair-details").textContent(), /Ruled out.*never heat & error/);
   assert.equal(await page.getByRole("button", { name: "Apply" }).count(), 0);
 
@@ -46,7 +49,10 @@ test("a suggestion is switched on and off, and a broken constraint shows its run
   await press(page, "Constraints");
   const box = page.getByRole("checkbox", { name: /never error & heat/ });
   const constrained = await afterCheck(page, () => box.check());
-  assert.deepEqual([constrained.properties[3].text, constrained.properties[3].verdict], ["never error & heat", "holds"]);
+  assert.deepEqual(
+    [constrained.properties[3].text, constrained.properties[3].verdict],
+    ["never error & heat", "holds"],
+  );
   await page.locator(".repair-rule", { hasText: "complies" }).waitFor();
   assert.equal((await afterCheck(page, () => box.uncheck())).properties.length, 3);
 
@@ -71,7 +77,10 @@ test("NuSMV's trace is pasted and updated, a wrong one is refused, and ours is s
   await page.getByText("State 1.1 of the trace is not an initial state").waitFor();
   await paste(fixture("semaphore.trace"));
   await page.getByText("Updating the counterexample in NuSMV's output").waitFor();
-  await page.locator(".repair-choice", { hasText: /proc1\.state=/ }).first().waitFor();
+  await page
+    .locator(".repair-choice", { hasText: /proc1\.state=/ })
+    .first()
+    .waitFor();
 
   await press(page, "Traces");
   const { name, bytes } = await downloadOf(page, () => press(page, "Save the run as NuSMV prints it"));

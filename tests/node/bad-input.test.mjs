@@ -63,8 +63,14 @@ const deep = (wrap) => many(90, () => wrap) + "p" + ")".repeat(90);
 const ORDINARY = [
   ["m.kripke", `${KRIPKE}SPEC AG (${flat("&")})\nLTLSPEC G (${flat("|")})\nINVARSPEC ${flat("<->")}`],
   ["m.kripke", `${KRIPKE}SPEC ${many(20_000, () => "AX p", " & ")}\nSPEC ${deep("AX (")}`],
-  ["m.smv", `${SMV}SPEC AG (${flat("&")})\nLTLSPEC G (${flat("|")})\nINVARSPEC ${many(20_000, () => "1", " + ")} = 20000`],
-  ["m.smv", `${SMV}DEFINE d0 := p;\n${many(20_000, (i) => `d${i + 1} := d${i} & p;\n`)}INVARSPEC d20000\nSPEC ${deep("AX (")}`],
+  [
+    "m.smv",
+    `${SMV}SPEC AG (${flat("&")})\nLTLSPEC G (${flat("|")})\nINVARSPEC ${many(20_000, () => "1", " + ")} = 20000`,
+  ],
+  [
+    "m.smv",
+    `${SMV}DEFINE d0 := p;\n${many(20_000, (i) => `d${i + 1} := d${i} & p;\n`)}INVARSPEC d20000\nSPEC ${deep("AX (")}`,
+  ],
   ["m.pml", `bool p = true;\ninit { assert(${flat("&&")}); assert(${deep("!(")}) }\nltl { [] (${flat("||")}) }`],
   ["m.pml", `int n;\ninit { ${"n++; ".repeat(20_000)} assert(n == 20000) }`],
 ];
@@ -89,7 +95,13 @@ test("a search that reaches a limit is not finished, and the next check works", 
 });
 
 test("a request of the wrong shape is a report from every call", async () => {
-  for (const request of [undefined, 7, {}, { name: "m.smv", source: 7 }, { name: "m.smv", source: SMV, store: "none" }]) {
+  for (const request of [
+    undefined,
+    7,
+    {},
+    { name: "m.smv", source: 7 },
+    { name: "m.smv", source: SMV, store: "none" },
+  ]) {
     for (const call of [check, repair, nayo]) assert.equal(errorsOf(await call(request)).length, 1);
   }
 });

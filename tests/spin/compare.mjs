@@ -24,7 +24,8 @@ class NoAnswer extends Error {}
 
 /** What differs on the model `m.pml` in this folder. */
 function differences(cwd) {
-  const run = (program, ...rest) => spawnSync(program, rest, { cwd, encoding: "utf8", timeout: 30_000, maxBuffer: 1e8 });
+  const run = (program, ...rest) =>
+    spawnSync(program, rest, { cwd, encoding: "utf8", timeout: 30_000, maxBuffer: 1e8 });
   const ours = (...rest) => JSON.parse(run(resolve(flags.command), "check", "m.pml", "--json", ...rest).stdout);
   const compile = (...defines) => {
     const compiled = run(process.env.CC ?? "cc", "-w", "-DNOREDUCE", ...defines, "-o", "pan", "pan.c");
@@ -37,7 +38,8 @@ function differences(cwd) {
     return { states: Number(states), error: stdout.match(/^pan:\d+: (.*)/m)?.[1], stdout };
   };
 
-  if (run("spin", "-o1", "-o2", "-o3", "-a", "m.pml").status !== 0 || !existsSync(join(cwd, "pan.c"))) throw new NoAnswer();
+  if (run("spin", "-o1", "-o2", "-o3", "-a", "m.pml").status !== 0 || !existsSync(join(cwd, "pan.c")))
+    throw new NoAnswer();
   const report = ours("--count-states", "--max-states", `${MOST_STATES}`);
   if (report.stopped && report.states >= MOST_STATES) throw new NoAnswer();
   compile("-DNOCLAIM");
@@ -47,7 +49,8 @@ function differences(cwd) {
 
   const property = (kind, of = report) => of.properties.find((property) => property.kind === kind);
   const compare = (what, { verdict }, { error }) => {
-    if (verdict !== (error ? "fails" : "holds")) found.push(`${what} ${verdict}, but SPIN says ${error ?? "no errors"}`);
+    if (verdict !== (error ? "fails" : "holds"))
+      found.push(`${what} ${verdict}, but SPIN says ${error ?? "no errors"}`);
   };
   // Whatever else goes wrong stops SPIN's search, so nothing more can be compared.
   const watcher = property("trace") ?? property("notrace");
@@ -98,5 +101,9 @@ for (const name of files.length ? files : seeds) {
     rmSync(folder, { recursive: true });
   }
 }
-console.log(Object.entries(tally).map(([outcome, count]) => `${count} ${outcome}`).join(", "));
+console.log(
+  Object.entries(tally)
+    .map(([outcome, count]) => `${count} ${outcome}`)
+    .join(", "),
+);
 process.exit(tally.differ > 0 ? 1 : 0);

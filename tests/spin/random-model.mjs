@@ -139,7 +139,9 @@ export function randomModel(seed) {
     ...some(2, has.run ? 2 : 3, (at) => process(`active proctype P${at}()`, `P${at}`, true)),
     has.ltl && `ltl f { ${formula(2)} }`,
     has.never && !has.ltl && `never {\n${claimed().join(";\n")}\n}`,
-    has.trace && has.buffered && `${pick("trace", "notrace")} { ${pick("", "end: ")}do :: ${event()}; ${event()} :: q!2, 0 -> break od }`,
+    has.trace &&
+      has.buffered &&
+      `${pick("trace", "notrace")} { ${pick("", "end: ")}do :: ${event()}; ${event()} :: q!2, 0 -> break od }`,
   ];
   return `${parts.filter(Boolean).join("\n")}\n`;
 }

@@ -173,7 +173,8 @@ impl Lowering<'_> {
         let mut action = self.action(syntax);
         let size = self.spent - before + span.range().len();
         if size > MOST_DEFINED {
-            action = Err(Diagnostic::error("limit", span, "Written out, this action is over 4 kB, which is the limit."));
+            action =
+                Err(Diagnostic::error("limit", span, "Written out, this action is over 4 kB, which is the limit."));
         }
         // A name whose action has an error is still known, so that its uses are not blamed too.
         self.actions.insert(name.text.clone(), action.clone().map_or((Action::ALWAYS, 0), |known| (known, size)));

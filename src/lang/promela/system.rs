@@ -3,9 +3,9 @@
 use super::layout::{COUNT, EVENT, Layout};
 use super::program::{Action, Kind, Marks, Node, NodeId, Program};
 use super::run::{self, Lister};
-use super::{hidden, show};
 use super::syntax::ClaimKind;
 use super::table::Table;
+use super::{hidden, show};
 use crate::model::{
     Blocked, ControlFlow, Location, ProcessId, Reduction, Slot, Step, StepStory, Stepper, TransitionSystem, Value,
     slot_of,
@@ -31,8 +31,8 @@ pub struct System {
     pub events: Option<(ClaimKind, Table)>,
     pub retired: NodeId,
     /// By slot, the hidden variables that no successor keeps.
-pub scratch: Vec<bool>,
-/// Of each node, whether it offers a receive.
+    pub scratch: Vec<bool>,
+    /// Of each node, whether it offers a receive.
     pub receives: Vec<bool>,
     /// Of each edge, whether any stepper has run it so. A [`Step`] names only the first of an atomic sequence.
     pub passed: Vec<Cell<bool>>,
@@ -65,8 +65,8 @@ impl System {
             events: watcher
                 .and_then(|(claim, kind, _)| Some((claim?, Table::new(&program, &layout, Some(kind), None)))),
             retired,
-scratch: hidden::scratch_slots(&program, warnings),
-receives: program.nodes.iter().map(|node| node.edges.iter().any(is_receive)).collect(),
+            scratch: hidden::scratch_slots(&program, warnings),
+            receives: program.nodes.iter().map(|node| node.edges.iter().any(is_receive)).collect(),
             passed: vec![Cell::new(false); program.edges.len()],
             failed: vec![Cell::new(false); program.edges.len()],
             names: show::node_names(&program, sources),

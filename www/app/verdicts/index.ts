@@ -76,7 +76,12 @@ export class Verdicts {
   private diagnostic({ severity, code, message, file, line, from, fix }: DiagnosticView) {
     const { frame } = this;
     // These two are at no place in the text.
-    if (code === "internal") return note("fails", message, button("Check again", () => frame.setOptions({})));
+    if (code === "internal")
+      return note(
+        "fails",
+        message,
+        button("Check again", () => frame.setOptions({})),
+      );
     if (code === "request") return note("fails", message);
     const onclick = () => frame.editor.focusAt(file, from);
     const place = h("button", { type: "button", class: "link", onclick }, file ? `${file}:${line}` : `Line ${line}`);

@@ -59,7 +59,8 @@ export class Constraints {
   private async render() {
     const { constraints, context } = this;
     const automata = constraints?.filter(({ kind }) => kind === "automaton") ?? [];
-    const drawn = automata.find(({ text }) => text === this.chosen) ?? automata.find(({ moves }) => moves) ?? automata[0];
+    const drawn =
+      automata.find(({ text }) => text === this.chosen) ?? automata.find(({ moves }) => moves) ?? automata[0];
     const open = () => openConstraints(context);
     refill(
       this.list,

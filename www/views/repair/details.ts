@@ -89,7 +89,10 @@ export function account(update: UpdateView, context: Context, apply: (source: st
       term,
       texts.map((text) => h("code", { title: text }, shorten(text, 90))),
     );
-  const lost = lostStates + lostTransitions > 0 ? `${count(lostStates, "state")}, ${count(lostTransitions, "transition")}` : "Nothing";
+  const lost =
+    lostStates + lostTransitions > 0
+      ? `${count(lostStates, "state")}, ${count(lostTransitions, "transition")}`
+      : "Nothing";
   const { span } = objection ?? {};
   return [
     h(

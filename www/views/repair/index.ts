@@ -90,6 +90,8 @@ class RepairView implements View {
 
   private refresh(changed: ReadonlySet<Change>) {
     const part = this.parts[this.current];
-    return part.update(this.stale.delete(part) ? new Set<Change>([...changed, "model", "report", "property"]) : changed);
+    return part.update(
+      this.stale.delete(part) ? new Set<Change>([...changed, "model", "report", "property"]) : changed,
+    );
   }
 }

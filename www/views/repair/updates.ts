@@ -1,7 +1,18 @@
 // Updates of the state graph as they are found: the chosen one as a diff, its alternatives, and what was ruled out.
 import type { UpdateReport, UpdateView } from "#wasm";
 import { Diagram, type GraphNode } from "../../draw/graph";
-import { button, empty, legend, menu, note, ProgressLine, popover, segmented, spacer, toolbar } from "../../ui/controls";
+import {
+  button,
+  empty,
+  legend,
+  menu,
+  note,
+  ProgressLine,
+  popover,
+  segmented,
+  spacer,
+  toolbar,
+} from "../../ui/controls";
 import { type Child, fill, h, refill } from "../../ui/dom";
 import { count } from "../../ui/format";
 import type { Colour } from "../../ui/theme";
@@ -209,7 +220,11 @@ export class Updates {
       return note("accent", "Updating the counterexample in NuSMV's output.", forget);
     }
     if (this.property !== undefined) {
-      return note("muted", "Mending the selected property.", act(`Mend all ${failures}`, () => (this.mendsAll = true)));
+      return note(
+        "muted",
+        "Mending the selected property.",
+        act(`Mend all ${failures}`, () => (this.mendsAll = true)),
+      );
     }
     const narrow = this.mendsAll && act("Mend only the selected one", () => (this.mendsAll = false));
     return failures > 1 && note("muted", `Mending the ${failures} properties that fail.`, narrow);
@@ -232,7 +247,11 @@ export class Updates {
     if (report.needed || report.searches.some(({ ending }) => ending === "not-finished")) {
       const [edits, isLimited] = [this.options.edits, report.searches.some(({ ending }) => ending === "impossible")];
       const widen = () => this.choose({ edits: ["set", "remove_edge", "add_edge", "remove_state", "add_state"] });
-      return empty("No update was found", messages, isLimited && edits && edits.length < 5 && button("Allow every edit", widen));
+      return empty(
+        "No update was found",
+        messages,
+        isLimited && edits && edits.length < 5 && button("Allow every edit", widen),
+      );
     }
     return this.applied === context.model.request.source
       ? empty("Repaired", "The update is in the text, and nothing fails now. Undo in the editor takes it back.")

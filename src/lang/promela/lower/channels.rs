@@ -42,17 +42,21 @@ impl Lowering<'_> {
     }
 
     pub(super) fn of_channel(&mut self, function: Function, channel: &Place) -> Bounded {
-        let id = self.by_type(channel, matches!(function, Function::Empty | Function::NotFull),  &mut |this, (first, offset), buffer| {
-            // A rendezvous channel is never full.
-            let (length, room) = (this.load(first, offset), buffer.capacity.max(1).into());
-            match function {
-                Function::Empty => this.exprs.not(length),
-                Function::NotEmpty => this.exprs.with_constant(Binary::Ne, length, 0),
-                Function::Full => this.exprs.with_constant(Binary::Eq, length, room),
-                Function::NotFull => this.exprs.with_constant(Binary::Ne, length, room),
-                _ => length,
-            }
-        });
+        let id = self.by_type(
+            channel,
+            matches!(function, Function::Empty | Function::NotFull),
+            &mut |this, (first, offset), buffer| {
+                // A rendezvous channel is never full.
+                let (length, room) = (this.load(first, offset), buffer.capacity.max(1).into());
+                match function {
+                    Function::Empty => this.exprs.not(length),
+                    Function::NotEmpty => this.exprs.with_constant(Binary::Ne, length, 0),
+                    Function::Full => this.exprs.with_constant(Binary::Eq, length, room),
+                    Function::NotFull => this.exprs.with_constant(Binary::Ne, length, room),
+                    _ => length,
+                }
+            },
+        );
         let longest = self.layout.buffers.iter().map(|buffer| buffer.capacity).max().unwrap_or(0);
         self.bounded(id, 0, if function == Function::Len { longest.into() } else { 1 })
     }
@@ -64,7 +68,7 @@ impl Lowering<'_> {
             _ => None,
         });
         let (wanted, span): (Vec<_>, _) = (wanted.collect(), poll.channel.span);
-        let id = self.by_type(&poll.channel, false,  &mut |this, (first, offset), buffer| {
+        let id = self.by_type(&poll.channel, false, &mut |this, (first, offset), buffer| {
             let (length, width) = (this.load(first, offset), buffer.fields.len() as u32);
             if buffer.capacity == 0 && is_written {
                 return this.exprs.fail(polls_rendezvous(span));
@@ -87,7 +91,12 @@ impl Lowering<'_> {
     }
 
     /// What `answer` makes of the channel in a place, for whichever type it has.
-    fn by_type(&mut self, channel: &Place, if_missing: bool, answer: &mut dyn FnMut(&mut Self, Address, &Buffer) -> ExprId) -> ExprId {
+    fn by_type(
+        &mut self,
+        channel: &Place,
+        if_missing: bool,
+        answer: &mut dyn FnMut(&mut Self, Address, &Buffer) -> ExprId,
+    ) -> ExprId {
         let (layout, globals) = (self.layout, &self.program.globals.channels);
         // A property is also asked before a channel is made, and then sees it as empty.
         let missing = match self.pid {
@@ -107,15 +116,15 @@ impl Lowering<'_> {
             && rest.iter().all(|(_, other)| other == buffer)
         {
             let found = answer(self, address, buffer);
-return self.exprs.choose(exists, found, missing);
+            return self.exprs.choose(exists, found, missing);
         }
         let (actual, mut result) = (self.load(address.0 + TYPE, address.1), missing);
         for buffer in &layout.buffers {
             let is_it = self.exprs.with_constant(Binary::Eq, actual, layout.type_of(buffer).into());
             let then = answer(self, address, buffer);
             result = self.exprs.choose(is_it, then, result);
-}
-self.exprs.choose(exists, result, missing)
+        }
+        self.exprs.choose(exists, result, missing)
     }
 
     /// `addresses[number - least] - origin`, by halving until what is left is evenly spaced.

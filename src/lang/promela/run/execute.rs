@@ -86,7 +86,7 @@ impl Runner {
         match effect {
             Effect::Send { channel, sorted, values } => {
                 let channel = self.channel(system, table, edge, *channel)?;
-check_width(system, edge, channel, values.len())?;
+                check_width(system, edge, channel, values.len())?;
                 self.compose(table, channel, values)?;
                 if channel.buffer.capacity > 0 {
                     self.insert(channel, *sorted);
@@ -163,7 +163,7 @@ check_width(system, edge, channel, values.len())?;
     /// On a rendezvous channel, the message is the one that the sender has just composed.
     fn receive(&mut self, system: &System, table: &Table, edge: EdgeId, receive: &Receive) -> Faulty<()> {
         let channel = self.channel(system, table, edge, receive.channel)?;
-check_width(system, edge, channel, receive.width)?;
+        check_width(system, edge, channel, receive.width)?;
         let length = channel.length(&self.state);
         let index = if receive.random { self.wanted(table, receive, channel)?.unwrap_or(0) } else { 0 };
         if length > 0 {

@@ -232,7 +232,13 @@ impl Runner {
 
     /// The channel of a send or a receive.
     #[inline]
-    pub fn channel<'a>(&self, system: &'a System, table: &Table, edge: EdgeId, channel: Operand) -> Faulty<Channel<'a>> {
+    pub fn channel<'a>(
+        &self,
+        system: &'a System,
+        table: &Table,
+        edge: EdgeId,
+        channel: Operand,
+    ) -> Faulty<Channel<'a>> {
         let found = Channel::find(system, table.value(channel, &self.state)?, &self.state);
         found.ok_or_else(|| no_channel(system.program.edges[edge].span).into())
     }

@@ -56,8 +56,7 @@ fn reason(system: &System, runner: &mut Runner, process: Process, edge: EdgeId) 
             }
         }
         (Effect::Receive(receive), _) => {
-            let (channel, state) =
-                (runner.channel(system, table, edge, receive.channel)?, &runner.state);
+            let (channel, state) = (runner.channel(system, table, edge, receive.channel)?, &runner.state);
             let name = channel_name(system, channel.number, state);
             match runner.wanted(table, receive, channel)? {
                 Some(_) => outranked(),

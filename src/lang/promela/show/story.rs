@@ -60,7 +60,9 @@ fn find(system: &System, runner: &mut Runner, from: &[Slot], step: Step, to: &[S
     runner.begin(system, from).ok()?;
     loop {
         match runner.next(system).ok()? {
-            Found::Step(it) if it == step && State::after(from, &runner.writes(system).collect::<Vec<_>>()) == target => {
+            Found::Step(it)
+                if it == step && State::after(from, &runner.writes(system).collect::<Vec<_>>()) == target =>
+            {
                 return Some(false);
             }
             Found::Endless(it) if it == step && source == target => return Some(true),
