@@ -27,6 +27,7 @@ impl<T> Job<T> {
     }
 
     /// Asks the work to stop. Further steps let it wind up and give what it has so far.
+    #[cfg(any(test, target_arch = "wasm32"))]
     pub fn cancel(&self) {
         self.budget.shared.cancelled.set(true);
     }

@@ -1,14 +1,12 @@
-//! Graphs that outlive a check: one that was explored, and one that the caller draws up.
+//! A graph that outlives the check that explored it.
 
-use super::ctl::Ctl;
-use super::fairness::Rules;
 use super::graph::Graph;
 use super::judge::Judge;
 use super::labels::{ENDED, Labels};
 use crate::budget::{Budget, Stop};
-use crate::explore::{Edges, Search, StateId};
-use crate::logic::{Fairness, Formula, Problem};
-use crate::model::{Endings, Halt, Model, State, Step};
+use crate::explore::Search;
+use crate::logic::{Formula, Problem};
+use crate::model::{Model, State};
 
 /// A search with its edges, and the truth in each state of the atoms of every property, watch and fairness constraint.
 pub struct Explored {
@@ -69,44 +67,4 @@ pub fn in_each(model: &Model, condition: &Formula, states: &[State]) -> Vec<Opti
         .iter()
         .map(|state| labels.read(model, state).ok().map(|letter| labels.holds(condition, letter, ENDED)))
         .collect()
-}
-
-/// A small graph over a model's states, such as a counterexample after edits.
-pub struct Sketch {
-    pub states: Vec<State>,
-    pub edges: Vec<(usize, Step, usize)>,
-    /// The nodes that have successors which are left out. Any other node without an edge is a dead end.
-    pub open: Vec<usize>,
-}
-
-impl Sketch {
-    /// Whether each node satisfies a CTL formula. Paths end at dead ends, and go on from open nodes
-    /// in whatever fair way suits the formula.
-    pub async fn satisfying(
-        &self,
-        model: &Model,
-        fairness: &Fairness,
-        formula: &Formula,
-        budget: &Budget,
-    ) -> Result<Vec<bool>, Halt> {
-        let (mut labels, mut edges) = (Labels::new(model, fairness.conditions().chain([formula])), Edges::default());
-        let mut sorted = self.edges.clone();
-        sorted.sort_by_key(|(from, ..)| *from);
-        let mut sorted = sorted.into_iter().peekable();
-        for (id, state) in (0..).map(StateId).zip(&self.states) {
-            let letter = labels.read(model, state)?;
-            labels.assign(id, letter)?;
-            while let Some((_, step, to)) = sorted.next_if(|(from, ..)| *from == id.index()) {
-                edges.push(step, StateId(to as u32))?;
-            }
-            edges.close(id)?;
-        }
-        let mut graph = Graph::new(model, &edges, &mut labels, self.states.len(), 1)?;
-        graph.open.extend(self.open.iter().copied());
-        graph.dead.difference_with(&graph.open);
-        (graph.endings, graph.is_complete) = (Endings::Finite, self.open.is_empty());
-        let rules = Rules::new(&graph, fairness, fairness.weak, budget).await?;
-        let refuting = Ctl::new(&graph, &rules, Some(&graph.open), budget).await?.states(formula, false).await?;
-        Ok((0..graph.states).map(|node| !refuting[node]).collect())
-    }
 }

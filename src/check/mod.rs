@@ -29,7 +29,7 @@ mod tree;
 
 pub use checker::check;
 pub use evidence::{Edge, Evidence, Node};
-pub use explored::{Explored, OnRuns, Sketch, in_each};
+pub use explored::{Explored, OnRuns, in_each};
 pub use options::Options;
 pub use outcome::{Caveat, CaveatKind, Distance, Extent, Finding, Outcome, Verdict};
 pub use run::Run;

@@ -11,7 +11,7 @@ pub mod store;
 #[cfg(test)]
 pub mod tests;
 
-pub use edges::{Edges, Label};
+pub use edges::Edges;
 pub use frontier::Strategy;
 pub use search::{End, Search, SearchOptions, Visitor};
 pub use store::{StoreKind, StoreOptions};

@@ -32,10 +32,6 @@ impl Cursor {
     pub fn slots(&self) -> &[Slot] {
         &self.slots
     }
-
-    pub fn words(&self) -> &[Word] {
-        &self.words
-    }
 }
 
 impl Layout {

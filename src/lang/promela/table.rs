@@ -18,8 +18,6 @@ pub struct Table {
     /// The slots to set, in order, when the process starts and its parameters are in place.
     pub start: Vec<(u32, Operand)>,
     pub exprs: Exprs,
-    /// What each [`Operand::Root`] computes.
-    pub roots: Vec<ExprId>,
     code: RefCell<Code>,
 }
 
@@ -99,7 +97,7 @@ impl Table {
             table.transitions = program.edges[proctype.edges.clone()].iter().map(|it| compiler.edge(it)).collect();
         }
         let roots = compiler.roots;
-        Table { code: RefCell::new(Code::new(&exprs, &roots)), exprs, roots, ..table }
+        Table { code: RefCell::new(Code::new(&exprs, &roots)), exprs, ..table }
     }
 
     #[inline]
