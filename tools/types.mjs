@@ -18,6 +18,12 @@ export function writeTypes() {
   }
   // A set's iterator also yields what is added on the way.
   for (const node of wanted) visit(node);
-  const declarations = [...wanted].map((node) => node.getFullText().trim());
+  // A flattened Rust enum is a union, which an interface cannot extend.
+  const declarations = [...wanted].map((node) =>
+    node
+      .getFullText()
+      .trim()
+      .replace(/^export interface (\w+) extends (\w+) \{/m, "export type $1 = $2 & {"),
+  );
   writeFileSync(inRoot("pkg/index.d.ts"), `${declarations.join("\n\n")}\n`);
 }

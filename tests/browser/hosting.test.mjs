@@ -63,7 +63,7 @@ test("the one file works from disk", async (t) => {
   await page.locator(".surface-port").press("n");
   await page.locator(".tooltip:visible").waitFor();
   await page.getByRole("button", { name: "Examples" }).click();
-  await page.getByRole("button", { name: /oven\.kripke/ }).waitFor();
+  await page.getByRole("button", { name: / oven\.kripke$/ }).waitFor();
 });
 
 test("three embeds from another origin start when seen, and disturb neither each other nor the host", async (t) => {

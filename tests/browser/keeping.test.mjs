@@ -89,7 +89,7 @@ test("a draft survives a reload, an example, a link, a second tab and a closed t
   await edit(page, one);
 
   await click(page, "Examples");
-  await afterCheck(page, () => click(page, /oven\.kripke/));
+  await afterCheck(page, () => click(page, / oven\.kripke$/));
   await afterCheck(page, () => page.evaluate((hash) => (location.hash = hash), linkTo(LIGHT)));
   await edit(page, `${LIGHT.source}-- three`);
   assert.deepEqual(await drafts(page), [one, two, `${LIGHT.source}-- three`].sort());

@@ -22,7 +22,7 @@ export function fill<Parent extends ParentNode>(parent: Parent, ...children: Chi
 
 const FOCUSABLE = "button, input, select, textarea, summary, a[href], [tabindex]";
 
-/** As `fill`, but if the focus was inside, it moves to the control that now stands in the same place. */
+/** As `fill`, but a focus that was inside moves to the one control with the same words, or else the same place. */
 export function refill(parent: HTMLElement, ...children: Child[]) {
   const controls = () => [...parent.querySelectorAll<HTMLElement>(FOCUSABLE)];
   const focused = (parent.getRootNode() as ShadowRoot).activeElement;
@@ -30,7 +30,9 @@ export function refill(parent: HTMLElement, ...children: Child[]) {
   fill(parent, children);
   if (place < 0) return;
   const now = controls();
-  (now.find((control) => control === focused) ?? now[place] ?? now.at(-1))?.focus({ preventScroll: true });
+  const twins = now.filter((control) => control.textContent === focused?.textContent);
+  const same = twins.length === 1 ? twins[0] : twins.find((control) => control === focused);
+  (same ?? now[place] ?? now.at(-1))?.focus({ preventScroll: true });
 }
 
 export function h<Tag extends keyof HTMLElementTagNameMap>(
