@@ -5,10 +5,11 @@ use super::program::{Action, Kind, Marks, Node, NodeId, Program};
 use super::run::{self, Lister};
 use super::syntax::ClaimKind;
 use super::table::Table;
-use super::{hidden, show};
+use super::{hidden, machines, show};
+use crate::model::machines::Machines;
 use crate::model::{
-    Blocked, ControlFlow, Location, ProcessId, Reduction, Slot, Step, StepStory, Stepper, TransitionSystem, Value,
-    slot_of,
+    Blocked, ControlFlow, Location, Model, ProcessId, Reduction, Slot, Step, StepStory, Stepper, TransitionSystem,
+    Value, slot_of,
 };
 use crate::source::{Diagnostic, Sources, Span};
 use petgraph::graph::NodeIndex;
@@ -150,6 +151,10 @@ impl TransitionSystem for System {
 
     fn control_flows(&self) -> &[ControlFlow] {
         self.flows.get_or_init(|| show::control_flows(self))
+    }
+
+    fn machines(&self, model: &Model) -> Option<Result<Machines, Diagnostic>> {
+        Some(machines::translate(&self.program, model))
     }
 
     fn locate(&self, state: &[Slot], out: &mut Vec<Location>) {
