@@ -1,7 +1,6 @@
 //! Control-flow graphs, from which search heuristics take distances and the sweep-line takes progress.
 
 use super::ProcessId;
-use crate::source::Span;
 
 /// The code of one kind of process.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +19,6 @@ pub struct FlowNode {
 
 #[derive(Clone, Debug, Default)]
 pub struct FlowEdge {
-    pub span: Span,
     pub asserts: bool,
     pub may_block: bool,
     /// The slots of global variables that it may write.

@@ -170,8 +170,8 @@ impl FlowGraph {
             control.graph.add_node(FlowNode { name: name.clone(), is_final: place == END });
         }
         for node in self.leaving[task].iter().flatten().filter(|&&node| node != FINAL).map(|&node| &self[node]) {
-            for (step, &span) in node.moves.iter().zip(&node.spans).filter(|(step, _)| step.task == task) {
-                let edge = FlowEdge { span, may_block: node.moves.len() > 1, ..FlowEdge::default() };
+            for step in node.moves.iter().filter(|step| step.task == task) {
+                let edge = FlowEdge { may_block: node.moves.len() > 1, ..FlowEdge::default() };
                 control.graph.add_edge(step.from.into(), step.to.into(), edge);
             }
         }

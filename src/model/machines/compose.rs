@@ -103,7 +103,7 @@ impl Machines {
             let may_block = sends || !transition.inputs.is_empty();
             let graph = &mut flows[flow as usize].graph;
             graph[from].is_final = false;
-            graph.add_edge(from, to, FlowEdge { span: transition.span, asserts: false, may_block, writes });
+            graph.add_edge(from, to, FlowEdge { asserts: false, may_block, writes });
         }
         (flows, places)
     }

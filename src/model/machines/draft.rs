@@ -98,7 +98,7 @@ impl Draft {
 }
 
 /// The element at an index, or zero.
-pub fn pick(exprs: &mut Exprs, elements: &[ExprId], index: ExprId) -> ExprId {
+fn pick(exprs: &mut Exprs, elements: &[ExprId], index: ExprId) -> ExprId {
     if let Some(&Node::Slot(first)) = elements.first().map(|&first| &exprs[first])
         && (first..).zip(elements).all(|(slot, &element)| exprs[element] == Node::Slot(slot))
     {

@@ -6,7 +6,7 @@ mod draft;
 mod write;
 
 pub use compose::Effect;
-pub use draft::{Draft, pick, untranslatable};
+pub use draft::{Draft, untranslatable};
 
 use super::{Binary, ExprId, Exprs, Node, Slot};
 use crate::source::Span;

@@ -39,7 +39,7 @@ fn its_first_process_gives_the_graph_of_figure_4() {
 
 #[test]
 fn a_channel_is_a_message_that_is_consumed() {
-    let text = "chan c = [1] of {bit}; bit got; active proctype P() { c!1 } active proctype Q() { c?got }";
+    let text = "chan c = [1] of {byte}; byte got; active proctype P() { c!1 } active proctype Q() { c?got }";
     let expected = ["1 → 2 / !c, \"c<1>.1\" := 1", "1 → 2 on ?c / \"c<1>.1\" := 0, got := \"c<1>.1\""];
     assert_eq!(rows(&translated("m.pml", text).1), expected);
 }

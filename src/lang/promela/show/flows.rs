@@ -61,5 +61,5 @@ fn flow_edge(program: &Program, edge: &Edge) -> FlowEdge {
     let may_block = edge.action.may_block() || matches!(edge.action, Action::Else);
     let (asserts, writes) =
         (matches!(edge.action, Action::Assert(_)), slots.map(|cell| GLOBALS + cell as u32).collect());
-    FlowEdge { span: edge.span, asserts, may_block, writes }
+    FlowEdge { asserts, may_block, writes }
 }
