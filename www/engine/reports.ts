@@ -23,6 +23,7 @@ export const failedCheck = (failure: Failure): CheckReport => ({
 export const failedRepair = (failure: Failure): RepairReport => ({
   diagnostics: diagnosticsOf(failure),
   needed: false,
+  complete: false,
   updates: [],
   ruledOut: [],
   searches: [],

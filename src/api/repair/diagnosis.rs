@@ -4,6 +4,7 @@ use crate::api::view::DiagnosticView;
 use crate::api::{Session, constraints};
 use crate::budget::{Budget, Stop};
 use crate::check::{self, Finding, Options, Verdict, compliance};
+use crate::explore::frontier;
 use crate::logic::constraint::Constraints;
 use crate::logic::{Goal, Problem};
 use crate::source::Diagnostic;
@@ -39,7 +40,9 @@ impl Diagnosis {
         }
         let (problem, constraints) = constraints::load(session).map_err(|_| None)?;
         let share = || budget.narrowed(budget.seconds_left() * SHARE, usize::MAX);
-        let outcome = check::check(&problem, &Options::default(), &share()).await;
+        let request = &session.request;
+        let frontier = Some(frontier::aimed(request.search.unwrap_or_default(), request.weight, &problem));
+        let outcome = check::check(&problem, &Options { frontier, ..Options::default() }, &share()).await;
         let complied = compliance::examine(&problem, &constraints, &share()).await;
         if let Some((fault, _)) = outcome.fault.or(complied.fault) {
             return Err(Some(fault));

@@ -37,6 +37,8 @@ pub struct UpdateAsk {
     ranking: Option<Ranking>,
     edits: Option<Vec<EditKind>>,
     allow_vacuous: Option<bool>,
+    /// `false`: the properties that hold need not go on holding.
+    persistence: Option<bool>,
 }
 
 pub async fn answer(session: &Session, ask: Ask, budget: &Budget) -> Answer {

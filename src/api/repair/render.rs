@@ -48,6 +48,7 @@ pub fn add(mut report: UpdateReport, session: &Session, task: &Task, found: &Fou
         minimal: false,
         source: None,
         kept: Vec::new(),
+        warnings: Vec::new(),
         constraints: Vec::new(),
         ..view(session, task, update)
     });
@@ -169,28 +170,26 @@ fn objection_view(objection: &Objection, session: &Session) -> ObjectionView {
 /// Why an update ranks where it does, from the first place in which its key differs from another's.
 fn why(ranking: Ranking, keys: &[Vec<usize>], index: usize, is_minimal: bool) -> String {
     let key = &keys[index];
-    let counted = |key: &[usize], level: usize| match level {
-        0 => count(key[0], "edit"),
+    let has_depths = key.len() > 3;
+    let counted = |level: usize| match level {
         1 => count(key[1], "fresh state"),
-        _ => format!("{} at depth {}", count(key[level], "edit"), level - 2),
+        2.. if has_depths => format!("{} at depth {}", count(key[level], "edit"), level - 2),
+        _ => count(key[level], "edit"),
     };
-    if let Some(level) = (0..key.len()).find(|&level| key[level] != keys[0][level]) {
-        return format!("It has {}, where the first has {}.", counted(key, level), keys[0][level]);
-    } else if index > 0 {
-        return "It ties with the first: both have as many edits at each depth.".into();
-    } else if !is_minimal {
-        return "It is the best that was found, but a better one may exist.".into();
-    }
-    match (ranking, key.iter().skip(2).position(|&edits| edits > 0)) {
-        (Ranking::Fewest, _) => format!("No update has fewer than its {}.", counted(key, 0)),
-        _ if key[1] > 0 => format!("No update has fewer than its {}.", counted(key, 1)),
-        (_, None | Some(0)) => format!("No update has fewer than its {}, the depth of the start.", counted(key, 2)),
-        (_, Some(depth)) => {
-            format!(
-                "It changes nothing before depth {depth}, and no update that does so has fewer than its {}.",
-                counted(key, depth + 2)
-            )
-        }
+    let first_depth = key.iter().skip(2).position(|&edits| edits > 0).unwrap_or(0);
+    match (0..key.len()).find(|&level| key[level] != keys[0][level]) {
+        Some(level) => format!("It has {}, where the first has {}.", counted(level), keys[0][level]),
+        None if index > 0 && has_depths => "It ties with the first: both have as many edits at each depth.".into(),
+        None if index > 0 => "It ties with the first: both have as many edits.".into(),
+        None if !is_minimal => "It is the best that was found, but a better one may exist.".into(),
+        None if ranking == Ranking::Fewest => format!("Every update needs at least {}.", counted(0)),
+        None if key[1] > 0 => format!("Every update needs at least {}.", counted(1)),
+        None if !has_depths => format!("Every update needs at least {}. All states have one depth.", counted(2)),
+        None if first_depth == 0 => format!("Every update needs at least {}, the start's.", counted(2)),
+        None => format!(
+            "It changes nothing above depth {first_depth}. Any update that does as well needs at least {}.",
+            counted(first_depth + 2)
+        ),
     }
 }
 

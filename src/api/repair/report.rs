@@ -110,7 +110,9 @@ pub struct ObjectionView {
 
 #[derive(Clone, Serialize, Tsify)]
 pub struct EditView {
+    // Naming the type makes an intersection of this, since a TypeScript interface cannot extend a union.
     #[serde(flatten)]
+    #[tsify(type = "EditChange")]
     pub change: EditChange,
     /// In words, with names in backticks.
     pub text: String,

@@ -108,6 +108,7 @@ impl Run<'_> {
         let (Run { session, ask, diagnosis, budget, .. }, request) = (self, &self.session.request);
         let (problem, is_local) = (&diagnosis.problem, scope == RepairScope::Local);
         let mut keep = diagnosis.with(Verdict::Holds);
+        keep.retain(|_| ask.persistence != Some(false));
         keep.retain(|&index| !is_local || update::holds_locally(&problem.properties[index].goal));
         let effort = (request.seconds() * EFFORT_PER_SECOND) as u64;
         let task = Task {

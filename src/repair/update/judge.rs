@@ -60,8 +60,12 @@ pub async fn rule(task: &Task<'_>, baseline: &Baseline, edits: &[Edit], budget: 
     let objection = |rule, message, span| Some(Objection { rule, message, span });
     let after = &edited.structure;
     let stuck = new_dead_end(task, after)?;
-    let objection = if let Some((_, constraint)) = broken {
-        objection(Rule::Constraint, format!("It breaks the constraint `{}`.", constraint.text), Some(constraint.span))
+    let objection = if let Some((index, constraint)) = broken {
+        let run = complied.findings[index].evidence.as_ref();
+        let how = run.filter(|_| matches!(constraint.rule, constraint::Rule::Automaton(..)));
+        let how = how.map_or(String::new(), |run| format!(" {}", run.why));
+        let message = format!("It breaks the constraint `{}`.{how}", constraint.text);
+        objection(Rule::Constraint, message, Some(constraint.span))
     } else if let Some(node) = stuck.filter(|_| task.refuses) {
         nodes.push(node);
         objection(Rule::DeadEnd, "It leaves a reachable state with no successor.".into(), None)

@@ -1,13 +1,14 @@
 // How updates are ranked, and which edits they may make.
-import type { EditName, RankingName } from "#wasm";
+import type { EditKind, Ranking } from "#wasm";
 import { checkbox, segmented } from "../../ui/controls";
 import { h } from "../../ui/dom";
 
 /** What is left out comes from the request, or is the engine's default. */
 export interface UpdateOptions {
-  ranking?: RankingName;
-  edits?: EditName[];
+  ranking?: Ranking;
+  edits?: EditKind[];
   allowVacuous?: boolean;
+  persistence?: boolean;
 }
 
 const EDITS = [
@@ -24,8 +25,8 @@ const RANKINGS = [
 ] as const;
 
 export function optionsPanel(options: UpdateOptions, onChange: (changed: UpdateOptions) => unknown) {
-  const allowed = new Set<EditName>(options.edits ?? ["set", "remove_edge"]);
-  const toggle = (name: EditName) => (isOn: boolean) => {
+  const allowed = new Set<EditKind>(options.edits ?? ["set", "remove_edge"]);
+  const toggle = (name: EditKind) => (isOn: boolean) => {
     if (isOn) allowed.add(name);
     else allowed.delete(name);
     onChange({ edits: [...allowed] });
@@ -34,11 +35,12 @@ export function optionsPanel(options: UpdateOptions, onChange: (changed: UpdateO
     "div",
     { class: "stack" },
     h("h3", {}, "Rank first"),
-    segmented<RankingName>("Ranking", RANKINGS, options.ranking ?? "deepest", (ranking) => onChange({ ranking })),
+    segmented<Ranking>("Ranking", RANKINGS, options.ranking ?? "deepest", (ranking) => onChange({ ranking })),
     h("p", { class: "small muted" }, "Deep edits lie far from the start, so they disturb the fewest runs."),
     h("h3", {}, "Edits allowed"),
     EDITS.map(([name, words]) => checkbox(words, allowed.has(name), toggle(name))),
     h("h3", {}, "Refusals"),
+    checkbox("Keep the properties that hold", options.persistence ?? true, (persistence) => onChange({ persistence })),
     checkbox("Allow updates that pass by losing behaviour", options.allowVacuous ?? false, (allowVacuous) =>
       onChange({ allowVacuous }),
     ),
