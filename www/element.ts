@@ -115,8 +115,8 @@ export class ModelMend extends HTMLElement {
     app.element.classList.toggle("dark", theme === "dark" || (theme !== "light" && darkScheme.matches));
     for (const surface of this.#root.querySelectorAll(".surface")) surface.dispatchEvent(new Event("themechange"));
     const views = this.#setting("views")?.toLowerCase().match(/\w+/g) ?? undefined;
-    const forbidsRepair = /^(off|false|no)$/i.test(this.#setting("repair") ?? "");
-    app.pane.limit(views, forbidsRepair ? ["repair"] : []);
+    app.forbidsRepair = /^(off|false|no)$/i.test(this.#setting("repair") ?? "");
+    app.pane.limit(views);
     app.verdicts.refresh();
   };
 

@@ -127,9 +127,10 @@ test("both snippets of the Embed button work, the iframe in a sandbox, and marku
   const source = `-- </model-mend>${MARKUP}&amp;\n${LIGHT.source}`;
   const author = await openPage(t, { url: site.url, name: `${MARKUP}.kripke`, source, files: { "a.txt": MARKUP } });
   await author.getByRole("button", { name: "Embed" }).click();
-  await author.getByLabel("Allow repair").uncheck();
+  await author.getByRole("checkbox", { name: "Repair" }).uncheck();
+  await author.getByRole("checkbox", { name: "Graph" }).uncheck();
   await author.waitForFunction(
-    (box) => box.value.includes("repair=off"),
+    (box) => /views=trace.*repair=off/.test(box.value),
     await author.getByLabel("As an iframe").elementHandle(),
   );
   const [element, iframe] = await author
@@ -143,6 +144,7 @@ test("both snippets of the Embed button work, the iframe in a sandbox, and marku
     assert.deepEqual(verdictsOf(await lastReport(place)), ["fails", "holds"]);
     assert.equal(await sourceOf(place), source);
     assert.equal(await place.getByText("Repair").count(), 0);
+    assert.equal(await place.getByRole("tab").first().textContent(), "Trace");
     assert.equal(await place.getByRole("button", { name: "a.txt" }).count(), 1);
     assert.equal(await place.evaluate(() => window.ran), undefined);
   }

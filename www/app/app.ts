@@ -3,7 +3,7 @@ import type { CheckReport, Request } from "#wasm";
 import { Editor } from "../editor";
 import { changesOf, revealChanges, showPreview } from "../editor/annotate";
 import { languageOf, nameIn, recognise } from "../editor/languages";
-import type { Work } from "../storage/work";
+import { ORIGINAL, type Work } from "../storage/work";
 import { fill, h, prose } from "../ui/dom";
 import type { Options, TextChange } from "../views/view";
 import type { Frame } from "./context";
@@ -31,6 +31,7 @@ export class App implements Frame {
   readonly linkSavers = new Map<string, () => unknown>();
   linked = new Map<string, unknown>();
   options: Options = {};
+  forbidsRepair = false;
   /** Hears each change that the user makes to the texts or the options. */
   onEdit = () => {};
   private readonly toast = h("div", { class: "toast", role: "status" });
@@ -83,6 +84,14 @@ export class App implements Frame {
     return { ...this.work, view: this.pane.current, property: Math.max(0, this.bench.propertyIndex), views };
   }
 
+  get isExercise(): boolean {
+    return this.editor.has(ORIGINAL);
+  }
+
+  get mayRepair(): boolean {
+    return !this.forbidsRepair && !this.isExercise;
+  }
+
   get request(): Request {
     return { ...this.options, ...this.editor.texts, lockedLines: this.editor.lockedLines };
   }
@@ -94,6 +103,7 @@ export class App implements Frame {
     this.editor.load(work);
     this.editor.lock(work.locked ?? []);
     this.exercise.reset();
+    fill(this.toast);
     this.pane.open(work.view);
     this.check();
   }
@@ -163,7 +173,7 @@ export class App implements Frame {
     // A paste that makes up most of the text is a new model, perhaps in another language.
     const isWhole = pasted && editor.shown === undefined && 2 * pasted.length > editor.stateOf(undefined).doc.length;
     const language = isWhole && recognise(pasted);
-    if (language && language !== languageOf(editor.name) && !this.exercise.isOpen) {
+    if (language && language !== languageOf(editor.name) && !this.isExercise) {
       editor.rename(nameIn(language, "model"));
       this.notify(`Read as ${language.name}.`);
     }

@@ -9,6 +9,10 @@ export interface Frame {
   readonly bench: Workbench;
   readonly editor: Editor;
   readonly options: Options;
+  /** Whether the text is an exercise, which is marked under its author's fairness. */
+  readonly isExercise: boolean;
+  /** False where the author wants learners to mend the model themselves. */
+  readonly mayRepair: boolean;
   readonly shared: Map<string, unknown>;
   /** What views keep in a link: how to ask each for it, and what the opened link held. */
   readonly linkSavers: Map<string, () => unknown>;

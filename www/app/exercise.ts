@@ -36,10 +36,6 @@ export class Exercise {
     app.bench.listen((changed) => changed.has("status") && void this.refresh());
   }
 
-  get isOpen(): boolean {
-    return this.app.editor.has(ORIGINAL);
-  }
-
   /** Call this when other work is loaded. */
   reset() {
     this.brief = undefined;
@@ -50,7 +46,7 @@ export class Exercise {
     const { app } = this;
     const { bench } = app;
     const round = ++this.round;
-    if (!this.isOpen) return;
+    if (!app.isExercise) return;
     refill(this.outcome, badge("Marking…"));
     if (bench.isEdited || !bench.latest) return;
     const onError = (reason: string) => round === this.round && this.show({ result: "error", reason });

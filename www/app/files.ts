@@ -1,7 +1,7 @@
 // Opening files from disk, by the picker or by dropping them.
 import { nameIn, recognise } from "../editor/languages";
 import { isModel } from "../storage/examples";
-import { MOST_BYTES, ORIGINAL } from "../storage/work";
+import { MOST_BYTES } from "../storage/work";
 import { h } from "../ui/dom";
 import type { App } from "./app";
 import type { Keeper } from "./keeper";
@@ -23,7 +23,7 @@ async function openFiles(app: App, keeper: Keeper, chosen: File[]) {
   const candidates = texts.filter(({ name }) => !isIncluded(name) && !/\.(h|constraints)$/.test(name));
   const main = candidates.find(({ name }) => isModel(name)) ?? candidates.find(({ text }) => recognise(text));
   const files = Object.fromEntries(texts.filter((file) => file !== main).map(({ name, text }) => [name, text]));
-  if (main && keeper.scope && (app.editor.lockedLines.length > 0 || app.editor.has(ORIGINAL)))
+  if (main && keeper.scope && (app.editor.lockedLines.length > 0 || app.isExercise))
     return app.notify("This model has read-only lines, so it cannot be replaced.");
   if (main) {
     const language = !isModel(main.name) && recognise(main.text);

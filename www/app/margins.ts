@@ -16,8 +16,10 @@ export function annotate(frame: Frame, changed: Set<Shift>) {
 
   function badge(own: PropertyView, index: number) {
     const { tone, icon: name, words } = standingOf(own);
+    // Its line is some process's heading, which does not say what was checked.
+    const subject = own.kind === "deadlock" && "deadlock freedom ";
     const attributes = { class: `badge line-verdict tone-${tone}`, onclick: () => bench.selectProperty(index) };
-    return { span: own.span, make: () => h("span", attributes, icon(name), words) };
+    return { span: own.span, make: () => h("span", attributes, icon(name), subject, words) };
   }
   if (latest && changed.has("status")) {
     const placed = latest.diagnostics.filter(({ code }) => code !== "internal" && code !== "request");

@@ -1,7 +1,6 @@
 // The right-hand side: the tabs, and the one view that is in sight.
 import { showMarks, showPreview } from "../editor/annotate";
 import { Reference } from "../reference";
-import { ORIGINAL } from "../storage/work";
 import { empty, segmented } from "../ui/controls";
 import { fill, h, refill } from "../ui/dom";
 import { TABS, VIEWS } from "../views";
@@ -48,13 +47,20 @@ export class Pane {
   offers(name: string): boolean {
     const { model } = this.frame.bench;
     if (name === REFERENCE) return this.allowed.includes(name);
-    if (name === "repair" && this.frame.editor.has(ORIGINAL)) return false;
+    if (name === "repair" && !this.frame.mayRepair) return false;
     return model !== undefined && this.allowed.includes(name) && (VIEWS.get(name)?.applies(model) ?? false);
   }
 
-  /** Keeps to these views, of which the first opens first, and leaves out those. */
-  limit(only: readonly string[] = EVERYTHING, without: readonly string[] = []) {
-    this.allowed = only.filter((name) => !without.includes(name));
+  /** The views on offer, each with its title. */
+  get offered(): [name: string, title: string][] {
+    return this.allowed
+      .filter((name) => this.offers(name))
+      .map((name) => [name, VIEWS.get(name)?.title ?? "Reference"]);
+  }
+
+  /** Keeps to these views, of which the first opens first. */
+  limit(only = EVERYTHING) {
+    this.allowed = only;
     this.refresh();
   }
 
@@ -70,7 +76,7 @@ export class Pane {
       for (const change of changed) if (change !== "status") unseen.add(change);
       if (changed.has("model")) Object.assign(traces, { marks: [], preview: undefined });
     }
-    const offered = this.allowed.filter((name) => this.offers(name));
+    const offered = this.offered.map(([name]) => name);
     // While a model loads, the reference does not stand in for its views.
     const mayDefault = (view: string) => view !== REFERENCE || bench.model !== undefined;
     const name = offered.find((view) => view === this.wanted) ?? offered.find(mayDefault);

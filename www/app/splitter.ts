@@ -3,7 +3,7 @@ import { clamp } from "../draw/geometry";
 import { h } from "../ui/dom";
 
 export function splitter(): HTMLElement {
-  let share = 44;
+  let share = 46;
   const about = { role: "separator", "aria-orientation": "vertical", "aria-label": "Width of the editor" };
   const handle = h("div", { class: "splitter", tabindex: 0, ...about, "aria-valuenow": share });
   function moveTo(percent: number) {

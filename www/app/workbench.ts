@@ -202,7 +202,8 @@ export class Workbench {
       this.setSubformula(undefined);
       this.announce("property");
     }
-    this.showEvidence(this.property?.counterexample ?? this.property?.witness);
+    const { counterexample, witness, caveats } = this.property ?? {};
+    this.showEvidence(counterexample ?? witness ?? caveats?.find((caveat) => caveat.trace)?.trace);
   }
 
   /** Changes made together are heard of together. */

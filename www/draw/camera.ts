@@ -46,7 +46,7 @@ export function scrollCamera(port: HTMLElement, content: (size: Size) => Size, o
 
 const MARGIN = 20;
 /** Room for the buttons that float over the bottom of the canvas. */
-const TOOLS = 26;
+const TOOLS = 40;
 const LARGEST_FIT = 1.35;
 
 export class ZoomCamera implements Camera {

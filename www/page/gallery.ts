@@ -2,7 +2,7 @@
 import { languageOf, MODEL_LANGUAGES } from "../editor/languages";
 import { type Draft, deleteDraft } from "../storage/drafts";
 import { EXAMPLES, type Example } from "../storage/examples";
-import { button, iconButton } from "../ui/controls";
+import { button, iconButton, segmented } from "../ui/controls";
 import { type Child, fill, h, prose } from "../ui/dom";
 import { shorten } from "../ui/format";
 
@@ -16,13 +16,18 @@ const card = (title: string, about: Child, foot: string, onclick: () => void) =>
   );
 
 export function exampleCards(open: (example: Example) => void): Child {
-  return MODEL_LANGUAGES.map((language) => {
+  const shelves = MODEL_LANGUAGES.map((language) => {
     const examples = EXAMPLES.filter(({ work }) => languageOf(work.name) === language);
     const cards = examples.map((example) =>
       card(example.title, prose(example.blurb), example.work.name, () => open(example)),
     );
-    return cards.length > 0 && h("section", {}, h("h3", {}, language.name), h("div", { class: "cards" }, cards));
+    const shelf = h("section", {}, h("h3", {}, language.name), h("div", { class: "cards" }, cards));
+    return [shelf, language.name] as const;
   });
+  const filter = segmented<HTMLElement | undefined>("Language", [[undefined, "All"], ...shelves], undefined, (only) => {
+    for (const [shelf] of shelves) shelf.hidden = only !== undefined && shelf !== only;
+  });
+  return [h("div", {}, filter), shelves.map(([shelf]) => shelf)];
 }
 
 export function draftCards(drafts: readonly Draft[], open: (draft: Draft) => void): Child {

@@ -91,7 +91,7 @@ export class Playground {
       const fragment = await encodeLink(app.place);
       showDialog(app.element, "Share", "plain", () => linkPanel(fragment));
     };
-    const embed = () => showDialog(app.element, "Embed", "plain", () => embedPanel(app.place));
+    const embed = () => showDialog(app.element, "Embed", "plain", () => embedPanel(app.place, app.pane.offered));
     return h(
       "header",
       { class: "header" },

@@ -1,7 +1,7 @@
 // Sharing work: a link, and the two snippets that put it in another page.
 import { encodeLink } from "../storage/link";
-import type { Work } from "../storage/work";
-import { button, checkbox, note, numberField, select, textField } from "../ui/controls";
+import { ORIGINAL, type Work } from "../storage/work";
+import { button, type Choices, checkbox, note, numberField, select, textField } from "../ui/controls";
 import { type Child, h } from "../ui/dom";
 
 /** Mail and chat programs cut links much longer than this. */
@@ -57,21 +57,23 @@ export function linkPanel(fragment: string): Child {
   ];
 }
 
-export function elementSnippet(
+function elementSnippet(
   { name, source, files, options }: Work,
   settings: Record<string, string>,
   script: string,
 ): string {
   const all = { name, ...settings, options: Object.keys(options).length > 0 ? JSON.stringify(options) : "" };
   const attributes = Object.entries(all).map(([key, value]) => (value ? ` ${key}="${escapeValue(value)}"` : ""));
-  const extras = Object.entries(files).map(
-    ([file, text]) => `<pre data-file="${escapeValue(file)}">\n${escapeText(text)}</pre>`,
-  );
+  // An exercise that nobody has edited is its own original.
+  const extras = Object.entries(files)
+    .filter(([file, text]) => file !== ORIGINAL || text !== source)
+    .map(([file, text]) => `<pre data-file="${escapeValue(file)}">\n${escapeText(text)}</pre>`);
   const element = `<model-mend${attributes.join("")}>\n${escapeText(source)}${extras.join("")}</model-mend>`;
   return `<script src="${escapeValue(script)}"></script>\n${element}`;
 }
 
-export function embedPanel(work: Work): Child {
+/** `views` are those that apply to the work, each with its title. */
+export function embedPanel(work: Work, views: Choices<string>): Child {
   const settings = { height: "520", views: "", theme: "", readonly: "", repair: "" };
   const [element, frame] = [copyBox("As an element", 6), copyBox("As an iframe, where scripts are stripped", 3)];
   const fragment = encodeLink(work);
@@ -91,9 +93,23 @@ export function embedPanel(work: Work): Child {
   const controls = [
     numberField("Height", 520, (height = 520) => write({ height: String(height) }), { min: 240 }),
     select("Theme", themes, "", (theme) => write({ theme })),
-    checkbox("Allow repair", true, (isOn) => write({ repair: isOn ? "" : "off" })),
-    textField("Views", "", (views) => write({ views }), "graph trace"),
     textField("Read-only lines", "", (readonly) => write({ readonly }), "1-3, 12"),
   ];
-  return [h("div", { class: "actions wide" }, controls), element.element, frame.element, localNote()];
+  const names = views.map(([name]) => name);
+  const dropped = new Set<string>();
+  const toggle = (name: string) => (isOn: boolean) => {
+    if (isOn) dropped.delete(name);
+    else dropped.add(name);
+    const repair = dropped.has("repair") ? "off" : "";
+    const kept = names.filter((view) => !dropped.has(view)).join(" ") || "reference";
+    return write({ repair, views: dropped.size > (repair ? 1 : 0) ? kept : "" });
+  };
+  const boxes = views.map(([name, title]) => checkbox(title, true, toggle(name)));
+  const form = h(
+    "div",
+    { class: "embed-settings" },
+    h("div", { class: "actions" }, controls),
+    h("div", { class: "actions", role: "group", "aria-label": "Views" }, boxes),
+  );
+  return [form, element.element, frame.element, localNote()];
 }

@@ -26,8 +26,12 @@ function heading(source: string): [title: string, blurb: string] {
   return [title.replace(/\.$/, ""), rest.join("\n").trim().split("\n\n")[0].replaceAll("\n", " ")];
 }
 
+/** The first example leads its language, and exercises come last. */
+const rankOf = (name: string) => (name === FIRST_EXAMPLE ? 0 : name.startsWith("exercise-") ? 2 : 1);
+
 export const EXAMPLES: Example[] = Object.entries(files)
   .filter(([name]) => isModel(name) && !stemOf(name).includes("."))
+  .sort(([a], [b]) => rankOf(a) - rankOf(b))
   .map(([name, source]) => {
     const [title, blurb] = heading(source);
     const prefix = `${stemOf(name)}.`;

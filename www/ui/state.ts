@@ -5,13 +5,15 @@ import { shorten } from "./format";
 
 /**
  * A state's values as a few short lines: a true Boolean by its name, a false one not at all, others as `x = 1`.
- * Give `variables` to show only those.
+ * Give `variables` to show only those. A state with no name, of which that would say nothing, has `!x` for each.
  */
 export function stateLines(state: StateView, variables = Object.keys(state.values), { lines = 4, width = 22 } = {}) {
   const words = variables.flatMap((name) => {
     const value = state.values[name];
     return value === true ? name : value === false || value === undefined ? [] : `${name} = ${value}`;
   });
+  if (words.length === 0 && state.name === undefined)
+    words.push(...variables.filter((name) => state.values[name] === false).map((name) => `!${name}`));
   const rows: string[] = [];
   for (const word of words) {
     const joined = `${rows.at(-1)}, ${word}`;

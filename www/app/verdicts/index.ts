@@ -13,6 +13,8 @@ import { type Standing, standingOf, summaryOf } from "./standing";
 
 const MOST_PROPERTIES = 500;
 const MOST_WARNINGS = 20;
+/** The kinds of property whose text is a sentence of ours. */
+const BUILT_IN = ["assert", "deadlock"];
 
 const mark = ({ tone, icon: name }: Omit<Standing, "words">) =>
   h("span", { class: `verdict-mark tone-${tone}` }, icon(name));
@@ -130,7 +132,7 @@ export class Verdicts {
         "span",
         { class: "verdict-text" },
         property.name && !property.text.startsWith(property.name) && h("strong", {}, `${property.name} `),
-        h("code", {}, shorten(property.text, 300)),
+        h(BUILT_IN.includes(property.kind) ? "span" : "code", {}, shorten(property.text, 300)),
       ),
       h("span", { class: "verdict-kind" }, property.kind),
       h("span", { class: `verdict-words tone-${standing.tone}` }, standing.words),
@@ -183,8 +185,8 @@ export class Verdicts {
     return note(
       "caveat",
       message,
-      fix && button(fix.title, () => frame.apply(fix.edits)),
-      fairness && button("Assume weak fairness", () => frame.setOptions({ fairness })),
+      fix && frame.mayRepair && button(fix.title, () => frame.apply(fix.edits)),
+      fairness && frame.mayRepair && button("Assume weak fairness", () => frame.setOptions({ fairness })),
       trace && this.runButtons(trace, "Show the way there"),
     );
   }

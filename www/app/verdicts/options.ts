@@ -27,13 +27,15 @@ export function optionsPanel(frame: Frame, close: () => void) {
   const limit = (label: string, key: "maxStates" | "maxSeconds" | "maxMegabytes", placeholder: string, max?: number) =>
     numberField(label, options[key], (value) => set({ [key]: value }), { min: 1, max, placeholder });
   function reset() {
-    set(Object.fromEntries(Object.keys(frame.options).map((key) => [key, undefined])));
+    const keys = Object.keys(frame.options).filter((key) => key !== "fairness" || !frame.isExercise);
+    set(Object.fromEntries(keys.map((key) => [key, undefined])));
     close();
   }
   return h(
     "div",
     { class: "stack options" },
     (language === "promela" || options.fairness) &&
+      !frame.isExercise &&
       checkbox("Weak fairness", options.fairness === "weak", (isOn) => set({ fairness: isOn ? "weak" : undefined })),
     language === "tasks" &&
       checkbox("Add constraints as needed", options.refine !== false, (isOn) => set({ refine: isOn && undefined })),

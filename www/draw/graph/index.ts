@@ -103,7 +103,7 @@ export class Diagram {
   }
 
   private present(graph: Graph) {
-    this.picture = new GraphPicture(graph, this.centres, this.routes);
+    this.picture = new GraphPicture(graph, this.centres, this.routes, this.options.layout === "down");
     this.surface.redraw();
   }
 

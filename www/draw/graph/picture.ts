@@ -40,13 +40,14 @@ export class GraphPicture {
     readonly graph: Graph,
     centres: ReadonlyMap<string, Point>,
     routes: Layout["routes"] = [],
+    runsDown = false,
   ) {
     for (const node of graph.nodes) {
       this.nodes.set(node.id, { node, box: boxAround(centres.get(node.id) ?? { x: 0, y: 0 }, sizeOf(node)) });
     }
     const placed = [...this.nodes.values()];
     const at = (id: string) => this.nodes.get(id) as Placed;
-    const router = new Router(placed, graph.edges.length);
+    const router = new Router(placed, graph.edges.length, runsDown);
     const lanes = lanesOf(graph.edges);
     for (const [index, edge] of graph.edges.entries()) {
       if (edge.from === edge.to) continue;

@@ -35,10 +35,17 @@ const shortOf = (tip: Point, from: Point, edge: GraphEdge) => along(tip, angleOf
 export class Router {
   private readonly obstacles: Box[];
   private readonly labels: Box[] = [];
+  /** Where loops and initial arrows reach to. */
+  private readonly reaches: Box[] = [];
   /** The directions in which something already leaves each node. */
   private readonly taken = new Map<Placed, number[]>();
 
-  constructor(nodes: Placed[], edgeCount: number) {
+  /** In a graph that runs down in layers, only the sides have room for a loop. */
+  constructor(
+    nodes: Placed[],
+    edgeCount: number,
+    private readonly runsDown: boolean,
+  ) {
     this.obstacles = nodes.length * edgeCount > MOST_LOOKS ? [] : nodes.map(({ box }) => box);
   }
 
@@ -85,7 +92,7 @@ export class Router {
   }
 
   loop(edge: GraphEdge, at: Placed): Route {
-    const angle = this.freeSide(at, SIDES);
+    const angle = this.freeSide(at, this.runsDown ? [0, Math.PI] : SIDES);
     const foot = rim(at.node, at.box, along(centreOf(at.box), angle, 1));
     const [start, tip] = [-1, 1].map((side) => rim(at.node, at.box, along(foot, angle + Math.PI / 2, side * 9)));
     const [out, back] = [along(start, angle - 0.5, 40), along(tip, angle + 0.5, 40)];
@@ -124,13 +131,16 @@ export class Router {
   private freeSide(at: Placed, sides: number[]): number {
     const centre = centreOf(at.box);
     const angles = [...(this.taken.get(at) ?? []), ...(at.node.caption ? [Math.PI / 2] : [])];
-    function roomAt(side: number, obstacles: Box[]) {
-      const reach = along(rim(at.node, at.box, along(centre, side, 1)), side, 28);
+    const reachAt = (side: number) =>
+      boxAround(along(rim(at.node, at.box, along(centre, side, 1)), side, 20), { width: 24, height: 24 });
+    const rooms = sides.map((side) => {
+      const reach = reachAt(side);
       const gap = angles.reduce((least, angle) => Math.min(least, Math.acos(Math.cos(angle - side))), 0.9);
-      return obstacles.some((box) => contains(box, reach)) ? gap / 4 : gap;
-    }
-    const rooms = sides.map((side) => roomAt(side, this.obstacles));
+      const isTaken = (box: Box) => box !== at.box && overlaps(box, reach);
+      return this.obstacles.some(isTaken) || this.reaches.some(isTaken) ? gap / 4 : gap;
+    });
     const side = sides[rooms.indexOf(Math.max(...rooms))];
+    if (this.obstacles.length > 0) this.reaches.push(reachAt(side));
     this.take(at, along(centre, side, 1));
     return side;
   }

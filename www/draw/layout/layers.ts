@@ -8,9 +8,14 @@ export function layOutLayers({ nodes, edges, method }: LayoutTask): Layout {
     compound: nodes.some((node) => node.group !== undefined),
   });
   graph.setGraph({ rankdir: method === "right" ? "LR" : "TB", nodesep: 30, edgesep: 16, ranksep: 38 });
-  const loops = new Set(edges.filter(({ from, to }) => from === to).map(({ from }) => from));
+  // A node stays in the middle of its room, so a loop and its label need their width on both sides.
+  const loops = new Map(
+    edges
+      .filter(({ from, to }) => from === to)
+      .map(({ from, label }) => [from, 30 + (method === "down" ? 2 * (label?.width ?? 0) : 0)]),
+  );
   for (const [index, { width, height, group }] of nodes.entries()) {
-    graph.setNode(`n${index}`, { width: width + (loops.has(index) ? 30 : 0), height });
+    graph.setNode(`n${index}`, { width: width + (loops.get(index) ?? 0), height });
     if (group === undefined) continue;
     graph.setNode(`g${group}`, {});
     graph.setParent(`n${index}`, `g${group}`);

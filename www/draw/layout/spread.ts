@@ -7,6 +7,8 @@ import type { LayoutEdge, LayoutNode, LayoutTask } from "./task";
 const GAP = 22;
 const TURNS = 72;
 const MOST_PACKED = 64;
+/** As a share of an edge's usual length. */
+const MOST_SHIFT = 0.38;
 
 const extent = (nodes: LayoutNode[], centres: Point[]) => union(nodes.map((node, at) => boxAround(centres[at], node)));
 const best = <Item>(items: Item[], cost: (item: Item) => number) =>
@@ -36,14 +38,32 @@ export function spread({ nodes, edges: all, room }: LayoutTask): Point[] {
       points.map(({ x, y }) => ({ x: (x * cos - y * sin) * (turn < TURNS ? 1 : -1), y: x * sin + y * cos })),
     );
   });
-  const free = separate(
-    nodes,
-    best(turned, (centres) => awkwardness(nodes, edges, centres, room)),
-  );
+  const upright = best(turned, (centres) => awkwardness(nodes, edges, centres, room));
+  const free = separate(nodes, straighten(edges, upright, unit));
   const isSparse = nodes.length <= MOST_PACKED && edges.length <= 1.5 * nodes.length;
   if (!isSparse || shrinkage(nodes, free, room) < 1.25) return free;
   const packed = pack(nodes, edges, room, label);
   return 1.15 * shrinkage(nodes, packed, room) < shrinkage(nodes, free, room) ? packed : free;
+}
+
+/** Makes the edges that are nearly level or upright exactly so, where no node has to move far for it. */
+function straighten(edges: LayoutEdge[], centres: Point[], unit: Point): Point[] {
+  for (const axis of ["x", "y"] as const) {
+    const offset = ({ from, to }: LayoutEdge) => Math.abs(centres[from][axis] - centres[to][axis]);
+    const lines = centres.map((_, node) => [node]);
+    for (const { from, to } of edges.toSorted((a, b) => offset(a) - offset(b))) {
+      if (lines[from] === lines[to]) continue;
+      const line = [...lines[from], ...lines[to]];
+      const places = line.map((node) => centres[node][axis]);
+      if (Math.max(...places) - Math.min(...places) > MOST_SHIFT * unit[axis]) continue;
+      for (const node of line) lines[node] = line;
+    }
+    for (const line of new Set(lines)) {
+      const middle = line.reduce((sum, node) => sum + centres[node][axis], 0) / line.length;
+      for (const node of line) centres[node][axis] = middle;
+    }
+  }
+  return centres;
 }
 
 /** By how much the drawing is too large for the room. */

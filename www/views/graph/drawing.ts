@@ -15,6 +15,8 @@ export interface Lighting {
 
 const TRUTH_BADGES = { true: "✓", false: undefined, some: "some", unknown: "?" };
 const MOST_LINES = 4;
+/** With no more variables than this, even those that never change are shown. */
+const FEW_VARIABLES = 3;
 /** With more edges than this, only those of the run keep their labels. */
 const MOST_LABELS = 24;
 
@@ -43,7 +45,7 @@ export class StateDrawing {
     this.varying = all.filter(
       (name) => isNamed || states.some((state) => state.values[name] !== states[0].values[name]),
     );
-    const shown = chosen ?? (states.length > 1 ? this.varying : all);
+    const shown = chosen ?? (states.length > 1 && all.length > FEW_VARIABLES ? this.varying : all);
     const width = isNamed ? 16 : 22;
     const full = states.map((state) => stateLines(state, [...shown], { lines: chosen ? 12 : MOST_LINES + 1, width }));
     this.showsChanges = !chosen && !isNamed && full.some((lines) => lines.length > MOST_LINES);
