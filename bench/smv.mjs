@@ -11,7 +11,7 @@ const CORPUS = inRoot("../shared/corpus/smv");
 function slidingWindow(size) {
   const arrives = (id) => `(s.sentId = ${id} -> AF r.receivedId = ${id})`;
   return readFileSync(inRoot("www/examples/sliding-window.smv"), "utf8")
-    .replace(/AG \(\([^]*?\)\)/, `AG (${Array.from({ length: size }, (_, id) => arrives(id)).join(" & ")})`)
+    .replace(/AG \(\(.*?\)\)/s, `AG (${Array.from({ length: size }, (_, id) => arrives(id)).join(" & ")})`)
     .replaceAll("mod 5", `mod ${size}`)
     .replaceAll("0..4", `0..${size - 1}`);
 }

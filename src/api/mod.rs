@@ -23,7 +23,6 @@ mod tasks;
 mod traces;
 pub mod view;
 
-pub use request::Request;
 pub use session::Session;
 
 use crate::budget::{Budget, Job, Stop};

@@ -23,9 +23,9 @@ impl<'a> Judge<'a> {
         let rules = Rules::new(graph, fairness, weak, budget).await?;
         let compassionate = match rules.compassion.is_empty() {
             true => None,
-            false => Some(fair_states(graph, &rules, None, budget).await?),
+            false => Some(fair_states(graph, &rules, budget).await?),
         };
-        Ok(Judge { graph, ctl: Ctl::new(graph, &rules, None, budget).await?, rules, compassionate, budget })
+        Ok(Judge { graph, ctl: Ctl::new(graph, &rules, budget).await?, rules, compassionate, budget })
     }
 
     pub fn ltl(&self) -> Ltl<'_> {
@@ -64,6 +64,6 @@ impl<'a> Judge<'a> {
         if fair.is_full() {
             return Ok(None);
         }
-        Ok(fair_states(self.graph, &Rules::default(), None, self.budget).await?.difference(fair).next())
+        Ok(fair_states(self.graph, &Rules::default(), self.budget).await?.difference(fair).next())
     }
 }

@@ -174,10 +174,6 @@ impl Labels {
         self.conditions.is_empty()
     }
 
-    pub fn state_atoms(&self) -> usize {
-        self.columns.len()
-    }
-
     pub fn bytes(&self) -> usize {
         self.by_state.capacity() * 4 + self.letters.len() * (56 + self.columns.len() * 3 / 8)
     }

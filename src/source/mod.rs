@@ -10,5 +10,5 @@ mod span;
 
 pub use diagnostic::{Diagnostic, Fix, Severity, did_you_mean};
 pub use edit::{TextEdit, apply_edits};
-pub use sources::{Position, Sources};
+pub use sources::Sources;
 pub use span::{FileId, Span};

@@ -59,7 +59,7 @@ for (const [what, name, source, sentence] of REFUSED) {
 }
 
 const flat = (operator) => many(20_000, () => "p", ` ${operator} `);
-const deep = (wrap) => many(90, () => wrap) + "p" + ")".repeat(90);
+const deep = (wrap) => `${many(90, () => wrap)}p${")".repeat(90)}`;
 const ORDINARY = [
   ["m.kripke", `${KRIPKE}SPEC AG (${flat("&")})\nLTLSPEC G (${flat("|")})\nINVARSPEC ${flat("<->")}`],
   ["m.kripke", `${KRIPKE}SPEC ${many(20_000, () => "AX p", " & ")}\nSPEC ${deep("AX (")}`],

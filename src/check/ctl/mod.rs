@@ -44,21 +44,9 @@ struct Layers {
 }
 
 impl<'a> Ctl<'a> {
-    /// `assumed` are states taken to have a fair path, whatever the graph shows.
-    pub async fn new(
-        graph: &'a Graph<'a>,
-        rules: &Rules,
-        assumed: Option<&FixedBitSet>,
-        budget: &'a Budget,
-    ) -> Result<Ctl<'a>, Stop> {
+    pub async fn new(graph: &'a Graph<'a>, rules: &Rules, budget: &'a Budget) -> Result<Ctl<'a>, Stop> {
         let rules = rules.without_compassion();
-        Ok(Ctl {
-            graph,
-            fair: fair_states(graph, &rules, assumed, budget).await?,
-            rules,
-            budget,
-            known: FxHashMap::default(),
-        })
+        Ok(Ctl { graph, fair: fair_states(graph, &rules, budget).await?, rules, budget, known: FxHashMap::default() })
     }
 
     /// The states in which the formula is known to have this truth.
@@ -230,17 +218,12 @@ impl<'a> Ctl<'a> {
     }
 }
 
-/// The states that are known to have a fair path, or lead to one that is `assumed` to.
-pub async fn fair_states(
-    graph: &Graph<'_>,
-    rules: &Rules,
-    assumed: Option<&FixedBitSet>,
-    budget: &Budget,
-) -> Result<FixedBitSet, Stop> {
+/// The states that are known to have a fair path.
+pub async fn fair_states(graph: &Graph<'_>, rules: &Rules, budget: &Budget) -> Result<FixedBitSet, Stop> {
     let everywhere = filled(true, graph.states)?;
     if rules.leave_every_state_fair(graph) {
         return Ok(everywhere);
     }
-    let goals = assumed.cloned().map_or_else(|| filled(false, graph.states), Ok)?;
+    let goals = filled(false, graph.states)?;
     Ok(Cycles::find(graph, &everywhere, goals, Some(rules), budget).await?.leading)
 }

@@ -1,7 +1,7 @@
 //! CTL against the textbook fixed points.
 
 use super::*;
-use crate::check::{Distance, Sketch};
+use crate::check::Distance;
 
 type Set = Vec<bool>;
 
@@ -167,35 +167,5 @@ fn distances_agree_with_counting_layers() {
         let goals = [false, true].map(|greatest| Goal::Distance { greatest, from: atom(0), to: atom(1) });
         let [outcome, ..] = check_every_way(&toy.problem(goals), random);
         assert_eq!([0, 1].map(|goal| outcome.findings[goal].distance), [Some(least), Some(greatest)], "seed {seed}");
-    }
-}
-
-#[test]
-fn a_sketch_is_strict_at_dead_ends_and_hopeful_at_open_nodes() {
-    let toy = Toy {
-        labels: vec![1, 0],
-        edges: Vec::new(),
-        initial: 1,
-        endings: Endings::Ignored,
-        fairness: Fairness::default(),
-    };
-    let (model, all) = (toy.problem([]).model, Some(Quantifier::All));
-    // Two dead ends and two open leaves, each with p0 and without.
-    let sketch =
-        Sketch { states: [0, 1, 0, 1].map(|state| State::new(&[state])).into(), edges: Vec::new(), open: vec![2, 3] };
-    let until = make(Op::Until {
-        quantifier: all,
-        op: Until::Strong,
-        bounds: None,
-        left: atom(0).into(),
-        right: atom(1).into(),
-    });
-    for (formula, expected) in [
-        (atom(0).under(all, Temporal::Next), [false, false, true, true]),
-        (atom(0).under(all, Temporal::Globally), [true, false, true, false]),
-        (atom(0).under(all, Temporal::Finally), [true, false, true, true]),
-        (until, [false, false, true, false]),
-    ] {
-        assert_eq!(finish(sketch.satisfying(&model, &toy.fairness, &formula, &Budget::unlimited())).unwrap(), expected);
     }
 }

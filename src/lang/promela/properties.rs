@@ -48,13 +48,14 @@ pub fn properties(system: &System, exprs: &mut Exprs) -> Result<Vec<Property>, D
             all.push(Property { name: Some(proctype.name.to_string()), ..never });
             continue;
         }
-        let (kind, text) = match claim {
+        let (name, text) = match claim {
             ClaimKind::Trace => ("trace", "Sends and receives follow the trace"),
             _ => ("notrace", "Sends and receives never complete the notrace"),
         };
         let node = reader.lowering.exprs.slot(EVENT);
         let is_kept = Atom::Expr(reader.lowering.exprs.with_constant(Binary::Ne, node, 0));
-        all.push(plain(kind, text, span, Goal::Invariant(Formula::atom(is_kept, &format!("{kind} is kept"), span))));
+        let goal = Goal::Invariant(Formula::atom(is_kept, &format!("{name} is kept"), span));
+        all.push(Property { name: Some(name.into()), ..plain("never", text, span, goal) });
     }
     // The two that every model has come first, wherever the assertions are.
     all[2..].sort_by_key(|property| (property.span.file, property.span.start));

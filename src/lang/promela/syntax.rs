@@ -16,7 +16,7 @@ pub enum Unit {
     Variables(Declaration),
     Mtype { set: Option<Name>, names: Vec<Name> },
     Typedef { name: Name, fields: Vec<Declaration> },
-    Process(Process),
+    Process(Box<Process>),
     Ltl { name: Option<Name>, formula: Expr, span: Span },
     Claim { kind: ClaimKind, name: Option<Name>, body: Body, span: Span },
 }

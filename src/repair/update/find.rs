@@ -85,8 +85,9 @@ async fn ruled_out(
     budget: &Budget,
 ) -> Vec<(Update, Objection)> {
     let none = Constraints { list: Vec::new(), next_offset: task.constraints.next_offset };
-    let kinds = Some(task.kinds.unwrap_or(EditKind::USUAL));
-    let unconstrained = Task { constraints: &none, kinds, wanted: RULED_OUT, effort: task.effort / 16, ..*task };
+    let kinds = task.kinds.unwrap_or(EditKind::USUAL);
+    let unconstrained =
+        Task { constraints: &none, kinds: Some(kinds), wanted: RULED_OUT, effort: task.effort / 16, ..*task };
     let lenient = [
         (!task.constraints.list.is_empty()).then_some(unconstrained),
         (task.refuses || !task.keep.is_empty()).then_some(Task { keep: &[], refuses: false, ..unconstrained }),
@@ -96,7 +97,7 @@ async fn ruled_out(
         let mut finder = Finder::new(lenient, baseline, &|_| {}, budget);
         finder.is_aside = true;
         // What is found before a cut is all that is wanted.
-        _ = finder.with_kinds(kinds.unwrap_or_default()).await;
+        _ = finder.with_kinds(kinds).await;
         for update in finder.found.updates {
             let rank = |update: &Update| {
                 (task.ranking.key(&update.edits, task.structure), tie_key(&update.edits, task.structure))

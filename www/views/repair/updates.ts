@@ -132,7 +132,9 @@ export class Updates {
         with: this.trace === this.context.model.request.trace ? undefined : { trace: this.trace },
         onProgress: this.progress.show,
         onEvent: (report) => search === this.search && report.updates.length > 0 && this.receive(report),
-        onError: (sentence) => search === this.search && (this.trouble = sentence),
+        onError: (sentence) => {
+          if (search === this.search) this.trouble = sentence;
+        },
       },
     );
     this.search = search;

@@ -27,8 +27,8 @@ struct Translator<'a> {
     /// The value of each global cell: a machine's slot, or a constant if it never changes.
     globals: Vec<ExprId>,
     processes: Vec<Process>,
-    /// The process that a `run` starts, by its parent, statement, earlier runs and constant arguments.
-    children: FxHashMap<(Who, EdgeId, usize, Vec<Option<i64>>), Who>,
+    /// The process that each `run` starts.
+    children: FxHashMap<Birth, Who>,
     /// A channel's value is its index plus one.
     channels: Vec<Channel>,
     /// For each node, whether a `run` may still follow.
@@ -36,6 +36,9 @@ struct Translator<'a> {
     /// Whether this round has met something that the transitions made so far may have missed.
     has_grown: bool,
 }
+
+/// A `run`, by its parent, statement, earlier runs and constant arguments.
+type Birth = (Who, EdgeId, usize, Vec<Option<i64>>);
 
 struct Process {
     kind: Kind,

@@ -176,7 +176,8 @@ impl Parser {
             None => (rest, None),
         };
         let (rest, body) = self.body(rest)?;
-        Ok((rest, Unit::Process(Process { name, active, deterministic, parameters, priority, provided, body })))
+        let process = Process { name, active, deterministic, parameters, priority, provided, body };
+        Ok((rest, Unit::Process(process.into())))
     }
 
     fn body<'a>(&mut self, input: Tokens<'a>) -> Parsed<'a, Body> {

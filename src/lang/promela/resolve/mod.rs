@@ -60,7 +60,8 @@ fn declared_twice(name: &Name) -> Diagnostic {
 impl Resolver {
     fn model(&mut self, units: Vec<Unit>) -> Resolved<()> {
         for unit in &units {
-            if let Unit::Process(Process { name, .. }) = unit {
+            if let Unit::Process(process) = unit {
+                let name = &process.name;
                 if self.kinds.insert(name.text.clone(), self.program.proctypes.len()).is_some() {
                     return Err(declared_twice(name));
                 }

@@ -24,10 +24,12 @@ pub enum Lap {
     Open,
 }
 
+/// A fork by its process, its step and how it differs from the state that the listing began with.
+type Fork = (usize, Step, Vec<(u32, Slot)>);
+
 #[derive(Default)]
 pub struct Laps {
-    /// Each fork by its process, its step and how it differs from the state that the listing began with.
-    numbers: FxHashMap<(usize, Step, Vec<(u32, Slot)>), u32>,
+    numbers: FxHashMap<Fork, u32>,
     is_open: Vec<bool>,
     words: usize,
     /// Statements since the last fork, and the process and state when that count was last a power of two.

@@ -46,7 +46,7 @@ fn reason(system: &System, runner: &mut Runner, process: Process, edge: EdgeId) 
         return Ok(Some(format!("`{}` has a higher priority", process_name(system, other, &runner.state))));
     }
     Ok(Some(match (&transition.effect, &system.program.edges[edge].action) {
-        (Effect::Send { channel, values, .. }, _) => {
+        (Effect::Send { channel, .. }, _) => {
             let channel = runner.channel(system, table, edge, *channel)?;
             let name = channel_name(system, channel.number, &runner.state);
             match channel.buffer.capacity as usize {

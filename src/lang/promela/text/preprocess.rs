@@ -89,7 +89,7 @@ impl Reader<'_> {
                 inner.is_on = !inner.is_settled && (word.is("else") || self.condition(word, rest)?);
                 inner.is_settled |= inner.is_on;
             }
-            "endif" => drop(open.pop().ok_or_else(unopened)?),
+            "endif" => _ = open.pop().ok_or_else(unopened)?,
             _ if !is_on => {}
             "define" => self.macros.define(name()?, &rest[1..])?,
             "undef" => self.macros.undefine(&name()?.text),

@@ -121,7 +121,7 @@ fn named_end<'a>(input: Tokens<'a>, keyword: &'static str, closed: &Name) -> Par
     let is_another = rest.ahead(1).text != closed.text || rest.ahead(2).is("is");
     let opens_another = is_name(rest.advance()) && !rest.ahead(1).starts_line && is_another;
     for text in [keyword, &closed.text] {
-        if !rest.peek().starts_line && !(text == keyword && opens_another) {
+        if !(rest.peek().starts_line || text == keyword && opens_another) {
             rest = skip(rest, text);
         }
     }

@@ -1,13 +1,13 @@
 // Holds the command against SPIN, which must be on PATH with a C compiler ($CC, or cc). It prints each model on
 // which they differ in a verdict or in the unreduced state count, and exits 1 if there is one.
 //
-//   node tests/spin/compare.mjs [--command target/debug/modelmend] [--from 0] [--count 100] [FILE.pml ...]
+//   node tools/peers/spin.mjs [--command target/debug/modelmend] [--from 0] [--count 100] [FILE.pml ...]
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { randomModel } from "./random-model.mjs";
+import { randomModel } from "./random-promela.mjs";
 
 const MOST_STATES = 5000;
 const { values: flags, positionals: files } = parseArgs({
@@ -53,9 +53,9 @@ function differences(cwd) {
       found.push(`${what} ${verdict}, but SPIN says ${error ?? "no errors"}`);
   };
   // Whatever else goes wrong stops SPIN's search, so nothing more can be compared.
-  const watcher = property("trace") ?? property("notrace");
+  const watcher = report.properties.find(({ name }) => name === "trace" || name === "notrace");
   if (plain.error?.includes("event_trace") || watcher?.verdict === "fails") {
-    compare(watcher.kind, watcher, plain);
+    compare(watcher.name, watcher, plain);
     return found;
   }
   if (plain.error) return [`SPIN says ${plain.error}`];
@@ -72,7 +72,7 @@ function differences(cwd) {
   };
   if (property("accept")) cycles("accept", "-a", "-A", "-E");
   // SPIN's search for a claim also stops at the processes' own assertions and accept labels.
-  const claim = property("ltl") ?? property("never");
+  const claim = watcher ? undefined : (property("ltl") ?? property("never"));
   if (claim && !property("accept") && property("assert").verdict === "holds") {
     compile();
     cycles(claim.kind, "-a", "-E");
