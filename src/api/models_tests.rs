@@ -64,6 +64,7 @@ fn faults(request: &Value, expectations: &[(&str, &str)]) -> Vec<String> {
 
 fn disagreements(request: &Value, exact: &Value) -> Vec<String> {
     let mut others = vec![json!({}), json!({"store": "sweep-line"}), json!({"store": "hash-compaction"})];
+    others.push(json!({"reduce": true}));
     // A tiny hash makes ComBack quadratic.
     let bits = if exact["states"].as_u64() < Some(100) { 3 } else { 12 };
     others.push(json!({"store": "comback", "hashBits": bits, "countStates": true}));

@@ -53,6 +53,9 @@ pub struct Request {
     /// An expression: the sweep-line's progress measure.
     #[tsify(optional)]
     pub progress: Option<String>,
+    /// Reduce Promela's states from the start or never, instead of once a model proves large.
+    #[tsify(optional)]
+    pub reduce: Option<bool>,
     /// Compile Promela to wasm always or never, instead of once a search is long enough.
     #[tsify(optional)]
     pub compile: Option<bool>,

@@ -3,13 +3,13 @@
 
 use super::caveats::{self, vacuity};
 use super::monitor::{Monitor, Spot, Target};
-use super::plan::{Planner, pays};
+use super::plan::Planner;
 use super::temporal::Temporal;
-use super::{Evidence, Explored, Extent, Finding, Options, Outcome, Verdict, confirm};
+use super::{Evidence, Explored, Extent, Finding, Options, Outcome, Verdict, confirm, unfold};
 use crate::budget::{Budget, Stop};
 use crate::explore::{Search, SearchOptions, Visitor};
 use crate::logic::{Goal, Problem};
-use crate::model::{Halt, Reduction, Trace, all_successors};
+use crate::model::{Halt, Model, Reduction, Trace, all_successors};
 
 /// Smaller models are explored whole and unreduced before their graph is looked at, so their counts are true.
 const SMALL: usize = 20_000;
@@ -42,7 +42,8 @@ pub(super) async fn check_from(small: usize, problem: &Problem, options: &Option
             ..Outcome::default()
         },
     };
-    let mut round = checker.begin(None);
+    let at_once = (options.reduce == Some(true)).then(|| checker.planner.reduction(&checker.goals()));
+    let mut round = checker.begin(at_once.flatten());
     let end = loop {
         match checker.advance(&mut round).await {
             Ok(Next::Search) => {}
@@ -70,7 +71,6 @@ struct Round<'a> {
     /// The properties that are decided on the fly.
     watched: Vec<usize>,
     has_edges: bool,
-    is_reduced: bool,
     is_complete: bool,
 }
 
@@ -101,7 +101,7 @@ impl<'a> Checker<'a> {
         watched
             .retain(|&property| self.planner.target(self.goal(property)).map(|target| targets.push(target)).is_some());
         let labelled = self.planner.labelled(&self.goals());
-        let (has_edges, is_reduced) = (labelled.is_some(), reduction.is_some());
+        let has_edges = labelled.is_some();
         let mut monitor = Monitor::new(&problem.model, targets, labelled);
         if !options.count_states {
             monitor.pause_at = if options.first_failure { self.small.min(HASTY) } else { self.small };
@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
         let frontier = options.frontier.as_ref().map(|make| make());
         let search =
             Search::new(&problem.model, SearchOptions { frontier, store: options.store, reduction, edges: has_edges });
-        Round { search, monitor, watched, has_edges, is_reduced, is_complete: false }
+        Round { search, monitor, watched, has_edges, is_complete: false }
     }
 
     /// Searches until the next pause, and decides what can be decided there.
@@ -139,15 +139,14 @@ impl<'a> Checker<'a> {
         if !is_due || round.search.states() < self.small {
             return Ok(Next::Search);
         }
-        let (goals, model) = (self.goals(), &self.planner.problem.model);
+        let goals = self.goals();
         let drops_edges = round.has_edges && self.planner.labelled(&goals).is_none();
+        if round.search.is_reduced() && !drops_edges {
+            return Ok(Next::Search);
+        }
         Ok(match self.planner.reduction(&goals) {
-            Some(reduction) if round.is_reduced && drops_edges => Next::Restart(Some(reduction)),
-            Some(reduction) if !round.is_reduced && pays(model, &reduction, self.budget).await == Ok(true) => {
-                Next::Restart(Some(reduction))
-            }
-            _ if drops_edges => Next::Restart(None),
-            _ => Next::Search,
+            None if !drops_edges => Next::Search,
+            reduction => Next::Restart(reduction),
         })
     }
 
@@ -167,18 +166,17 @@ impl<'a> Checker<'a> {
 
     /// Takes in what the monitor has met.
     async fn collect(&mut self, round: &mut Round<'a>, budget: &Budget) -> Result<(), Halt> {
-        let Round { search, monitor, watched, .. } = round;
+        let (Round { search, monitor, watched, .. }, model) = (round, &self.planner.problem.model);
         if let (Some(spot), None) = (monitor.hit(0), &self.outcome.dead_end) {
-            self.outcome.dead_end = Some(trace_to(search, spot, budget).await?);
+            self.outcome.dead_end = Some(trace_to(model, search, spot, budget).await?);
         }
         for (index, reached) in self.outcome.reached.iter_mut().enumerate() {
             *reached |= monitor.hit(1 + index).is_some();
         }
         for (target, &property) in (1 + self.outcome.reached.len()..).zip(watched.iter()) {
             if let Some(spot) = monitor.hit(target).filter(|_| self.open.contains(&property)) {
-                let evidence = Evidence::along(trace_to(search, spot, budget).await?, String::new());
-                let evidence =
-                    confirm::counterexample(&self.planner.problem.model, self.goal(property), evidence, budget);
+                let evidence = Evidence::along(trace_to(model, search, spot, budget).await?, String::new());
+                let evidence = confirm::counterexample(model, self.goal(property), evidence, budget);
                 self.outcome.findings[property] = evidence.await?.map_or_else(confirm::unconfirmed, Finding::fails);
                 self.open.retain(|&other| other != property);
             }
@@ -235,7 +233,10 @@ impl<'a> Checker<'a> {
             Err(Halt::Stopped(stop)) => self.outcome.stopped = Some(stop),
             Err(Halt::Fault(fault)) => {
                 let trace = match search.current() {
-                    Some(state) => search.path_to(state, &self.budget.with_grace(GRACE)).await.unwrap_or_default(),
+                    Some(state) => {
+                        let spot = Spot { state, choice: None };
+                        trace_to(&problem.model, search, spot, &self.budget.with_grace(GRACE)).await.unwrap_or_default()
+                    }
                     None => Trace::default(),
                 };
                 self.outcome.fault = Some((*fault, trace));
@@ -248,7 +249,8 @@ impl<'a> Checker<'a> {
             peak_states: search.peak_states(),
             store_bytes: search.store_bytes(),
             complete: round.is_complete,
-            reduced: search.has_reduced(),
+            reduced: search.is_reduced(),
+            compiled_states: search.quick_states(),
         };
         self.outcome.steps = round.monitor.steps.keys().copied().collect();
         self.outcome.steps.sort_unstable();
@@ -262,12 +264,12 @@ impl<'a> Checker<'a> {
 }
 
 /// The run to a spot, which is replayed on the model choice by choice.
-async fn trace_to(search: &mut Search, spot: Spot, budget: &Budget) -> Result<Trace, Halt> {
+async fn trace_to(model: &Model, search: &mut Search, spot: Spot, budget: &Budget) -> Result<Trace, Halt> {
     let mut trace = search.path_to(spot.state, budget).await?;
     if let (Some(choice), Some(last)) = (spot.choice, trace.states.last()) {
         let (step, next) = search.follow(last, choice)?;
         trace.steps.push(step);
         trace.states.push(next);
     }
-    Ok(trace)
+    unfold::trace(model, search, trace, budget).await
 }

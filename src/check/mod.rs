@@ -26,6 +26,7 @@ mod temporal;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod unfold;
 
 pub use checker::check;
 pub use evidence::{Edge, Evidence, Node};

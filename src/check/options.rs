@@ -14,6 +14,8 @@ pub struct Options {
     pub only: Option<Vec<usize>>,
     /// Explore everything that is reachable, with no reduction, past any violation.
     pub count_states: bool,
+    /// Whether to reduce, where that is sound: from the start, never, or once the model proves large.
+    pub reduce: Option<bool>,
     /// Stop as soon as one property fails.
     pub first_failure: bool,
     pub caveats: bool,

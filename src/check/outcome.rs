@@ -39,6 +39,8 @@ pub struct Extent {
     pub complete: bool,
     /// Whether states that cannot matter were left out.
     pub reduced: bool,
+    /// How many were expanded by code generated at run time.
+    pub compiled_states: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Tsify)]

@@ -3,12 +3,8 @@
 
 use super::Options;
 use super::monitor::Target;
-use crate::budget::Budget;
 use crate::logic::{Formula, Goal, Problem};
-use crate::model::{Atom, Endings, Halt, Model, Reduction, all_successors};
-
-/// How many steps are tried to see whether a language reduces this model at all.
-const TRIAL_STEPS: usize = 500;
+use crate::model::{Endings, Reduction};
 
 pub struct Planner<'a> {
     pub problem: &'a Problem,
@@ -47,7 +43,7 @@ impl<'a> Planner<'a> {
         is_needed.then(|| goals.iter().flat_map(|goal| goal.formulas()).chain(fairness.conditions()).collect())
     }
 
-    /// The reduction that keeps all these verdicts, if there is one.
+    /// The reduction that keeps all these verdicts, if there is one and the language has a use for it.
     pub fn reduction(&self, goals: &[&'a Goal]) -> Option<Reduction> {
         let (options, fairness) = (self.options, &self.problem.fairness);
         let survives = |goal: &&'a Goal| match goal {
@@ -57,26 +53,13 @@ impl<'a> Planner<'a> {
             _ => false,
         };
         let formulas = goals.iter().flat_map(|goal| goal.formulas()).chain(fairness.conditions()).chain(&options.watch);
-        let mut visible: Vec<Atom> = formulas.flat_map(Formula::atoms).collect();
-        visible.sort_unstable();
-        visible.dedup();
         let wants_all =
             options.count_states || options.keep_graph || options.audit && fairness.conditions().next().is_some();
-        let sees_steps = visible.iter().any(|atom| matches!(atom, Atom::Step(_)));
-        (!wants_all && !sees_steps && goals.iter().all(survives)).then_some(Reduction { visible })
-    }
-}
-
-/// Whether the reduction leaves anything out on a few random runs. If not, it is not worth starting again for.
-pub async fn pays(model: &Model, reduction: &Reduction, budget: &Budget) -> Result<bool, Halt> {
-    let (mut stepper, mut random) = (model.system.clone().stepper(Some(reduction)), fastrand::Rng::with_seed(0));
-    let mut state = None;
-    for _ in 0..TRIAL_STEPS {
-        let next = all_successors(&mut *stepper, state.as_deref(), 16, budget).await?;
-        if stepper.has_reduced() {
-            return Ok(true);
+        if wants_all || options.reduce == Some(false) || !goals.iter().all(survives) {
+            return None;
         }
-        state = random.choice(next).map(|(_, next)| next);
+        let model = &self.problem.model;
+        Reduction::keeping(formulas.flat_map(Formula::atoms), &model.exprs)
+            .filter(|reduction| model.system.clone().stepper(Some(reduction)).reduces())
     }
-    Ok(false)
 }

@@ -6,11 +6,11 @@ use super::graph::Graph;
 use super::judge::Judge;
 use super::labels::Labels;
 use super::tree::Tree;
-use super::{Evidence, Finding, Options, Outcome, Verdict, confirm};
+use super::{Evidence, Finding, Options, Outcome, Verdict, confirm, unfold};
 use crate::budget::{Budget, Progress, Stop};
 use crate::explore::{Search, StateId};
 use crate::logic::{Goal, Problem};
-use crate::model::Halt;
+use crate::model::{Halt, Trace};
 
 pub struct Temporal<'a> {
     pub problem: &'a Problem,
@@ -42,14 +42,14 @@ impl Temporal<'_> {
                 finding.evidence = self.replay(property, tree, &grace).await?;
             }
             for (mut caveat, state) in pointing {
-                caveat.trace = Some(self.search.path_to(StateId(state as u32), &grace).await?);
+                caveat.trace = Some(self.trace_to(state, &grace).await?);
                 finding.caveats.push(caveat);
             }
             let is_unconfirmed = finding.verdict == Verdict::Fails && finding.evidence.is_none();
             self.outcome.findings[property] = if is_unconfirmed { confirm::unconfirmed() } else { finding };
         }
         if let Some(state) = unfair {
-            self.outcome.no_fair_path = Some(self.search.path_to(StateId(state as u32), &grace).await?);
+            self.outcome.no_fair_path = Some(self.trace_to(state, &grace).await?);
         }
         for &property in properties.iter().filter(|_| self.options.caveats && !self.problem.fairness.weak) {
             self.note_starvation(property).await?;
@@ -112,10 +112,16 @@ impl Temporal<'_> {
         end
     }
 
+    async fn trace_to(&mut self, state: usize, budget: &Budget) -> Result<Trace, Halt> {
+        let trace = self.search.path_to(StateId(state as u32), budget).await?;
+        unfold::trace(&self.problem.model, self.search, trace, budget).await
+    }
+
     async fn replay(&mut self, property: usize, tree: Tree, budget: &Budget) -> Result<Option<Evidence>, Halt> {
         let (model, goal) = (&self.problem.model, &self.problem.properties[property].goal);
         match tree.replay(model, self.search, self.labels, budget).await? {
             Some(evidence) if !matches!(goal, Goal::Ctl(_)) => {
+                let evidence = unfold::run(model, self.search, evidence, budget).await?;
                 confirm::counterexample(model, goal, evidence, budget).await
             }
             evidence => Ok(evidence),
@@ -131,7 +137,7 @@ impl Temporal<'_> {
         let Some(caveat) = starvation::caveat(problem, evidence, self.budget).await? else { return Ok(()) };
         let (goal, graph) = (&problem.properties[property].goal, Graph::of(&problem.model, self.search, self.labels)?);
         // A reduced graph does not show all that can move.
-        let fair = match self.search.has_reduced() {
+        let fair = match self.search.is_reduced() {
             true => None,
             false => Judge::new(&graph, &problem.fairness, true, self.budget).await?.refute(goal).await?,
         };

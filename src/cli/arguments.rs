@@ -73,6 +73,9 @@ pub struct Flags {
     /// Explore everything reachable, with no reduction, past any violation
     #[arg(long)]
     count_states: bool,
+    /// Whether to reduce Promela's states, where that is sound [default: once a model proves large]
+    #[arg(long, value_name = "BOOL")]
+    reduce: Option<bool>,
     /// Assume that a process that can always move does move
     #[arg(long, value_parser = ["weak"])]
     fairness: Option<String>,

@@ -4,11 +4,20 @@
 //! packed earlier is still right with zeros after it, and nothing is repacked. Packing is linear under XOR:
 //! a successor is its parent with a few bits flipped, and so is the next state to be unpacked.
 
-use crate::model::{Slot, State, Write, slot_of};
+use crate::model::{Flip, Slot, State, Write, slot_of};
 
 pub type Word = u64;
 
 const NO_PLACE: u32 = u32::MAX;
+const REMEMBERED: usize = 2048;
+
+/// What a flip does to a packed state, if that is within two words.
+#[derive(Clone, Copy, Default)]
+struct Masks {
+    flip: Flip,
+    words: [u32; 2],
+    masks: [Word; 2],
+}
 
 #[derive(Default)]
 pub struct Layout {
@@ -18,6 +27,8 @@ pub struct Layout {
     places: Vec<[u32; 32]>,
     /// For each place, its slot and the bits of the value that it flips.
     flips: Vec<(u32, Slot)>,
+    /// Recent flips, each where its hash puts it. Empty until one is packed.
+    remembered: Vec<Masks>,
 }
 
 /// A state held both packed and unpacked.
@@ -31,6 +42,11 @@ pub struct Cursor {
 impl Cursor {
     pub fn slots(&self) -> &[Slot] {
         &self.slots
+    }
+
+    /// Whoever borrows them must leave their values as they were.
+    pub fn slots_mut(&mut self) -> &mut Vec<Slot> {
+        &mut self.slots
     }
 }
 
@@ -87,21 +103,58 @@ impl Layout {
             }
             let old = std::mem::replace(&mut cursor.slots[slot], write.value);
             cursor.undo.push(Write { slot: write.slot, value: old });
-            let difference = old ^ write.value;
-            let mut changed = ((difference << 1) ^ (difference >> 31)) as u32;
-            while changed != 0 {
-                let bit = changed.trailing_zeros() as usize;
-                let mut place = self.places[slot][bit & 31];
-                if place == NO_PLACE || start + place as usize / 64 >= out.len() {
-                    place = self.place(slot, bit);
-                    out.resize(out.len().max(start + place as usize / 64 + 1), 0);
-                }
-                out[start + place as usize / 64] ^= 1 << (place % 64);
-                changed &= changed - 1;
-            }
+            self.flip(Flip { slot: write.slot, bits: old ^ write.value }, start, out);
         }
         while let Some(Write { slot, value }) = cursor.undo.pop() {
             cursor.slots[slot as usize] = value;
+        }
+    }
+
+    /// Appends to `out` the packed form of the cursor's state with these flips.
+    #[inline]
+    pub fn pack_flips(&mut self, cursor: &Cursor, flips: &[Flip], out: &mut Vec<Word>) {
+        let start = out.len();
+        for &word in &cursor.words {
+            out.push(word);
+        }
+        for &flip in flips {
+            let index = (flip.slot.wrapping_add((flip.bits as u32) << 12).wrapping_mul(0x9e37_79b1)
+                >> (32 - REMEMBERED.ilog2())) as usize;
+            match self.remembered.get(index) {
+                Some(known) if known.flip == flip && start + (known.words[1] as usize) < out.len() => {
+                    out[start + known.words[0] as usize] ^= known.masks[0];
+                    out[start + known.words[1] as usize] ^= known.masks[1];
+                }
+                _ => self.flip_and_remember(flip, index, start, out),
+            }
+        }
+    }
+
+    #[cold]
+    fn flip_and_remember(&mut self, flip: Flip, index: usize, start: usize, out: &mut Vec<Word>) {
+        self.places.resize(self.places.len().max(flip.slot as usize + 1), [NO_PLACE; 32]);
+        self.remembered.resize(REMEMBERED, Masks::default());
+        self.flip(flip, start, out);
+        let places = || bits_of(flip.bits).map(|bit| self.places[flip.slot as usize][bit]);
+        let words = [places().min(), places().max()].map(|place| place.unwrap_or(0) / 64);
+        let mut masks = [0; 2];
+        for place in places() {
+            let Some(which) = words.iter().position(|&word| word == place / 64) else { return };
+            masks[which] |= 1 << (place % 64);
+        }
+        self.remembered[index] = Masks { flip, words, masks };
+    }
+
+    /// Flips bits of the packed state that starts at `start` and ends `out`.
+    #[inline]
+    fn flip(&mut self, flip: Flip, start: usize, out: &mut Vec<Word>) {
+        for bit in bits_of(flip.bits) {
+            let mut place = self.places[flip.slot as usize][bit];
+            if place == NO_PLACE || start + place as usize / 64 >= out.len() {
+                place = self.place(flip.slot as usize, bit);
+                out.resize(out.len().max(start + place as usize / 64 + 1), 0);
+            }
+            out[start + place as usize / 64] ^= 1 << (place % 64);
         }
     }
 
@@ -126,6 +179,17 @@ impl Layout {
         }
         self.places[slot][bit]
     }
+}
+
+/// The bits of a slot's zigzag code that change when these bits of its value do.
+#[inline]
+fn bits_of(difference: Slot) -> impl Iterator<Item = usize> {
+    let mut changed = ((difference << 1) ^ (difference >> 31)) as u32;
+    std::iter::from_fn(move || {
+        let bit = (changed != 0).then(|| changed.trailing_zeros() as usize & 31);
+        changed &= changed.wrapping_sub(1);
+        bit
+    })
 }
 
 /// Whether two packed states are equal, though one was packed when the layout was narrower.
@@ -169,8 +233,14 @@ mod tests {
             let writes = [(); 2].map(|_| Write { slot: random.u32(..2 + round / 40), value: value(&mut random) });
             layout.seek(&mut cursor, &packed);
             let mut child = Vec::new();
-            layout.pack(&mut cursor, &writes, &mut child);
-            all.push((State::after(&parent, &writes), child));
+            let state = State::after(&parent, &writes);
+            if random.bool() {
+                layout.pack(&mut cursor, &writes, &mut child);
+            } else {
+                let flip = |slot| Flip { slot, bits: slot_of(&parent, slot) ^ slot_of(&state, slot) };
+                layout.pack_flips(&cursor, &(0..12).map(flip).collect::<Vec<_>>(), &mut child);
+            }
+            all.push((state, child));
         }
         assert!(layout.bits() > 128);
         for (state, packed) in &all {

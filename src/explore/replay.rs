@@ -2,10 +2,9 @@
 
 use super::packing::{Cursor, Layout, Word};
 use crate::model::{Halt, Listing, State, Step, Stepper, Successors};
-use crate::source::{Diagnostic, Span};
 
 pub struct Replayer {
-    stepper: Box<dyn Stepper>,
+    pub stepper: Box<dyn Stepper>,
     batch: Successors,
     cursor: Option<Cursor>,
     /// Successors listed so far, for the budget.
@@ -32,8 +31,7 @@ impl Replayer {
         let mut listing = self.stepper.list(from.map(|_| cursor.slots()), &mut self.batch)?;
         while choice >= self.batch.len() {
             if listing == Listing::Done {
-                let message = "A step that the search took could not be taken again. This is a fault in modelmend.";
-                return Err(Diagnostic::error("internal", Span::default(), message).into());
+                return Err(Halt::lost_step());
             }
             choice -= self.batch.len();
             self.work += self.batch.len();

@@ -8,7 +8,7 @@ use super::replay::Replayer;
 use super::store::{Met, Rebuilder, Store, StoreOptions};
 use super::{Edges, StateId};
 use crate::budget::{Budget, Progress, Stop};
-use crate::model::{Halt, Listing, Model, Reduction, Slot, State, Step, Stepper, Successors};
+use crate::model::{FlippedStep, Flips, Halt, Listing, Model, Reduction, Slot, State, Step, Stepper, Successors};
 
 mod inspect;
 mod paths;
@@ -96,6 +96,7 @@ pub struct Search {
     expanded: usize,
     transitions: u64,
     peak_states: usize,
+    quick_states: usize,
     /// The number of breadth-first layers begun, and the first state of the next.
     layers: (usize, usize),
 }
@@ -126,6 +127,7 @@ impl Search {
             expanded: 0,
             transitions: 0,
             peak_states: 0,
+            quick_states: 0,
             layers: (0, 0),
         }
     }
@@ -158,10 +160,15 @@ impl Search {
             };
             self.current = Some(id);
             self.layout.seek(&mut self.cursor, self.store.get(id).unwrap_or_default());
-            self.successors.clear();
-            let count = match self.stepper.list(Some(self.cursor.slots()), &mut self.successors)? {
-                Listing::Done => self.gather(Some(id), 0, true, visitor),
-                Listing::Paused => self.expand_slowly(Some(id), Listing::Paused, visitor, budget).await?,
+            let count = match self.gather_quickly(id, visitor) {
+                Some(count) => count,
+                None => {
+                    self.successors.clear();
+                    match self.stepper.list(Some(self.cursor.slots()), &mut self.successors)? {
+                        Listing::Done => self.gather(Some(id), 0, true, visitor),
+                        Listing::Paused => self.expand_slowly(Some(id), Listing::Paused, visitor, budget).await?,
+                    }
+                }
             };
             visitor.state(id, self.cursor.slots(), count)?;
             if visitor.wants_pause(self.found) {
@@ -225,6 +232,22 @@ impl Search {
         }
         self.groups.push(Group { from, choice, end: self.candidates.len(), is_last });
         self.successors.len()
+    }
+
+    /// Lists and gathers the cursor's successors, if the stepper has a quick way to them.
+    #[inline]
+    fn gather_quickly(&mut self, from: StateId, visitor: &mut impl Visitor) -> Option<usize> {
+        let (Flips { steps, flips }, mut first) = (self.stepper.list_quickly(self.cursor.slots_mut())?, 0);
+        for (choice, &FlippedStep { step, end }) in steps.iter().enumerate() {
+            let start = self.words.len();
+            visitor.step(from, choice, step);
+            self.layout.pack_flips(&self.cursor, &flips[first..end as usize], &mut self.words);
+            self.candidates.push(Candidate { step, hash: hash(&self.words[start..]), end: self.words.len() });
+            first = end as usize;
+        }
+        self.groups.push(Group { from: Some(from), choice: 0, end: self.candidates.len(), is_last: true });
+        self.quick_states += 1;
+        Some(steps.len())
     }
 
     /// Looks up the batch, and numbers and queues the new states.
@@ -384,7 +407,12 @@ impl Search {
         matches!(&self.store, Store::Sweep(store) if store.line.0 > 0)
     }
 
-    pub fn has_reduced(&self) -> bool {
-        self.stepper.has_reduced()
+    pub fn is_reduced(&self) -> bool {
+        self.stepper.reduces()
+    }
+
+    /// How many states [`Stepper::list_quickly`] has expanded.
+    pub fn quick_states(&self) -> usize {
+        self.quick_states
     }
 }

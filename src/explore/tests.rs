@@ -30,11 +30,11 @@ fn plain_search(model: &Model) -> BTreeMap<State, Vec<(Step, State)>> {
         |from: Option<&[Slot]>| finish(all_successors(&mut *stepper, from, usize::MAX, &Budget::unlimited())).unwrap();
     let (mut todo, mut graph) = (list(None), BTreeMap::new());
     while let Some((_, state)) = todo.pop() {
-        if !graph.contains_key(&state) {
-            let next = list(Some(&state));
+        graph.entry(state).or_insert_with_key(|state| {
+            let next = list(Some(state));
             todo.extend(next.clone());
-            graph.insert(state, next);
-        }
+            next
+        });
     }
     graph
 }

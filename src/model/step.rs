@@ -73,6 +73,28 @@ impl Successors {
     }
 }
 
+/// The bits of a slot that a step inverts. Generated code writes these, so their layout is fixed.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Flip {
+    pub slot: u32,
+    pub bits: Slot,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct FlippedStep {
+    pub step: Step,
+    /// Where its flips end. They start where those of the step before end.
+    pub end: u32,
+}
+
+/// A list of successors in the form that is quickest to pack. A slot may be flipped several times.
+pub struct Flips<'a> {
+    pub steps: &'a [FlippedStep],
+    pub flips: &'a [Flip],
+}
+
 /// A step as people read it.
 #[derive(Clone, Debug, Default)]
 pub struct StepStory {

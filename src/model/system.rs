@@ -1,6 +1,8 @@
 //! The central interface. Every engine and view is written once against it.
 
-use super::{Atom, Blocked, ControlFlow, Location, ProcessId, Slot, State, Step, StepStory, Successors, Value};
+use super::{
+    Blocked, ControlFlow, Flips, Location, ProcessId, Reduction, Slot, State, Step, StepStory, Successors, Value,
+};
 use crate::budget::{Budget, Stop};
 use crate::source::{Diagnostic, Span};
 use std::rc::Rc;
@@ -51,6 +53,11 @@ pub trait TransitionSystem {
         Vec::new()
     }
 
+    /// The same for each process that has existed, by itself.
+    fn unreached_by(&self, _taken: &[Step]) -> Vec<(String, Vec<Span>)> {
+        Vec::new()
+    }
+
     /// The model as communicating machines, for NAYO. The error names what cannot be translated.
     fn machines(&self, _model: &super::Model) -> Option<Result<super::machines::Machines, Diagnostic>> {
         None
@@ -76,9 +83,20 @@ pub trait Stepper {
         Ok(Listing::Done)
     }
 
-    /// Whether the reduction has left anything out so far.
-    fn has_reduced(&self) -> bool {
+    /// The successors that [`Stepper::list`] would give, in the same order, if there is a quicker way to them.
+    /// It works on `from` in place and leaves it as it was, though perhaps with more zeros at its end.
+    fn list_quickly(&mut self, _from: &mut Vec<Slot>) -> Option<Flips<'_>> {
+        None
+    }
+
+    /// Whether it makes any use of its reduction.
+    fn reduces(&self) -> bool {
         false
+    }
+
+    /// The plain steps and states that a reduced step to `to` stands for, from the plain state `from`.
+    fn unfold(&mut self, _from: &State, step: Step, to: &State) -> Result<Vec<(Step, State)>, Halt> {
+        Ok(vec![(step, to.clone())])
     }
 }
 
@@ -89,19 +107,19 @@ pub enum Listing {
     Paused,
 }
 
-/// Leave to keep only what decides assertions, deadlocks, and formulas without a next operator over `visible`.
-/// Every reduced step still has a story, and replays on a stepper with the same reduction.
-#[derive(Clone, Debug, Default)]
-pub struct Reduction {
-    pub visible: Vec<Atom>,
-}
-
 /// Why an engine has no answer.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Halt {
     Stopped(Stop),
     /// The model did something that has no meaning, such as dividing by zero.
     Fault(Box<Diagnostic>),
+}
+
+impl Halt {
+    pub fn lost_step() -> Halt {
+        let message = "A step that the search took could not be taken again. This is a fault in modelmend.";
+        Diagnostic::error("internal", Span::default(), message).into()
+    }
 }
 
 impl From<Stop> for Halt {

@@ -97,7 +97,7 @@ export function randomModel(seed) {
     );
   };
   const labelled = (at, index) => {
-    const text = statement(at);
+    const text = String(statement(at));
     if (!(has.jumps || has.labels) || below(4) || text.startsWith("byte") || (index === 0 && below(3))) return text;
     labels.push(`${has.labels ? pick("end", "end", "accept", "progress") : "L"}${serial++}`);
     return `${labels.at(-1)}: ${text}`;

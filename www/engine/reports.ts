@@ -14,6 +14,7 @@ export const failedCheck = (failure: Failure): CheckReport => ({
   depth: 0,
   complete: false,
   reduced: false,
+  compiledStates: 0,
   peakStates: 0,
   storeBytes: 0,
   properties: [],

@@ -49,6 +49,7 @@ async fn report(session: &Session, budget: &Budget) -> CheckReport {
         frontier: Some(frontier::aimed(request.search.unwrap_or_default(), request.weight, problem)),
         store: session.store_options(),
         count_states: request.count_states,
+        reduce: request.reduce,
         caveats: true,
         witnesses: true,
         ..Options::default()

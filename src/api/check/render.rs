@@ -34,6 +34,7 @@ pub fn report(
         depth: extent.depth,
         complete: extent.complete,
         reduced: extent.reduced,
+        compiled_states: extent.compiled_states,
         peak_states: extent.peak_states,
         store_bytes: extent.store_bytes,
         stopped: outcome.stopped.map(|reason| stopped(reason, outcome)),

@@ -20,6 +20,8 @@ pub struct CheckReport {
     pub complete: bool,
     /// Whether `states` leaves out states that cannot change a verdict.
     pub reduced: bool,
+    /// How many states were expanded by code generated at run time.
+    pub compiled_states: usize,
     /// The most states that were held in full at once.
     pub peak_states: usize,
     /// Tables, parent links and cache as allocated, without the frontier.

@@ -159,7 +159,7 @@ async fn run_through(
         let to = if from + 1 < states.len() { Some(from + 1) } else { loop_to.or(ends.then_some(from)) };
         let Some(to) = to else { break };
         let target = states.get(to).ok_or("The loop leads to no state of the run.")?;
-        // A step of a reduced search stands for several, so it may have no equal here.
+        // A run may leap to a state, so a step may have no equal here.
         let step = next.iter().find(|(_, next)| next == target).or(next.first()).map(|(step, _)| *step);
         edges.push(Edge { from, to, step });
     }

@@ -79,7 +79,7 @@ pub struct SimulatorTurn {
 /// A state of a run, and the step that led to it.
 #[derive(Serialize, Tsify)]
 pub struct SimulatorFrame {
-    /// Its place among the successors of the frame before. Left out for a step that only a reduced search takes.
+    /// Its place among the successors of the frame before. Left out where the run leaps to a state.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choice: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]

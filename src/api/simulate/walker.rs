@@ -135,7 +135,7 @@ impl<'a> Walker<'a> {
             if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
         .await?;
-        // A run may start at any state, and a reduced search may leap to one that is no plain successor.
+        // A run may start at any state.
         Ok(found.or(wanted.filter(|_| self.timed().is_none()).map(|state| Move {
             choice: None,
             step: Step::default(),

@@ -70,7 +70,7 @@ pub async fn search(
         peak_states: search.peak_states(),
         store_bytes: search.store_bytes(),
         complete,
-        reduced: false,
+        ..Extent::default()
     };
     let chance_of_omission = search.chance_of_omission();
     Ok(Attempt { extent, counterexample, stopped, entered: watcher.entered, chance_of_omission })

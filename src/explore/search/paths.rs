@@ -46,6 +46,11 @@ impl Search {
         Ok((step, self.layout.unpack(&next)))
     }
 
+    /// As [`Stepper::unfold`](crate::model::Stepper::unfold).
+    pub fn unfold(&mut self, from: &State, step: Step, to: &State) -> Result<Vec<(Step, State)>, Halt> {
+        self.replayer.stepper.unfold(from, step, to)
+    }
+
     /// Reads what is new in the sweep-line's condensed graph into the back edges and, if wanted, the edges.
     pub(super) async fn decode(&mut self, budget: &Budget) -> Result<(), Halt> {
         let Store::Sweep(store) = &self.store else { return Ok(()) };

@@ -7,13 +7,23 @@ impl Term {
     pub fn places(&self) -> Vec<&Place> {
         let mut reads = Reads::default();
         reads.term(self);
-        reads.0
+        reads.places
     }
 }
 
 impl Action {
     /// The places that it may read. For a channel this is the variable that names it.
     pub fn reads(&self) -> Vec<&Place> {
+        self.gather().places
+    }
+
+    /// Whether it does no more than read and write variables: no channel or other process has a part in it.
+    pub fn is_plain(&self) -> bool {
+        use Action::{Assert, Assign, Condition, Else, Print, Skip};
+        matches!(self, Skip | Else | Condition(_) | Assign(..) | Assert(_) | Print(..)) && !self.gather().looks_around
+    }
+
+    fn gather(&self) -> Reads<'_> {
         let mut reads = Reads::default();
         self.targets().into_iter().for_each(|target| reads.indices(target));
         match self {
@@ -27,7 +37,7 @@ impl Action {
             }
             Action::Receive { receive, .. } => reads.receive(receive),
         }
-        reads.0
+        reads
     }
 
     /// The places that it assigns to.
@@ -51,10 +61,18 @@ impl Action {
 }
 
 #[derive(Default)]
-struct Reads<'a>(Vec<&'a Place>);
+struct Reads<'a> {
+    places: Vec<&'a Place>,
+    /// Whether it reads anything that is not a variable of its own or a global.
+    looks_around: bool,
+}
 
 impl<'a> Reads<'a> {
     fn term(&mut self, term: &'a Term) {
+        self.looks_around |= !matches!(
+            term,
+            Term::Number(_) | Term::Pid | Term::Read(_) | Term::Unary(..) | Term::Chain(..) | Term::Choose(_)
+        );
         match term {
             Term::Read(place) | Term::OfChannel(_, place) => self.place(place),
             Term::Unary(_, operand) | Term::OfProcess(_, operand) => self.term(operand),
@@ -75,7 +93,7 @@ impl<'a> Reads<'a> {
     }
 
     fn place(&mut self, place: &'a Place) {
-        self.0.push(place);
+        self.places.push(place);
         self.indices(place);
     }
 

@@ -1,14 +1,17 @@
 //! Promela, with the meaning that SPIN's verifier gives it. docs/promela.md describes the language.
 
 mod access;
+mod compile;
 mod constant;
 mod hidden;
 mod layout;
+mod lister;
 mod lower;
 mod machines;
 mod parse;
 mod program;
 mod properties;
+mod reduce;
 mod resolve;
 mod run;
 mod show;
@@ -25,10 +28,10 @@ use crate::source::{Diagnostic, Sources};
 use std::rc::Rc;
 use system::System;
 
-pub fn load(sources: &Sources, _: &Settings) -> Result<Loaded, Vec<Diagnostic>> {
+pub fn load(sources: &Sources, settings: &Settings) -> Result<Loaded, Vec<Diagnostic>> {
     let (mut warnings, mut exprs) = (Vec::new(), Exprs::default());
     let program = resolve::resolve(parse::parse(sources, &mut warnings)?, &mut warnings)?;
-    let system = System::new(program, sources, &mut warnings).map_err(|error| vec![error])?;
+    let system = System::new(program, sources, settings.compile, &mut warnings).map_err(|error| vec![error])?;
     let properties = properties::properties(&system, &mut exprs).map_err(|error| vec![error])?;
     let (variables, names) = (show::variables(&system), show::constants(&system, &mut exprs));
     let model = Model { system: Rc::new(system), exprs, variables, names, endings: Endings::Stutter };

@@ -41,6 +41,8 @@ pub struct Uses {
     pub priorities: bool,
     /// `enabled` or `pc_value`, which see every move of a process.
     pub probes: bool,
+    /// Whether a process asks if another is at a label.
+    pub remote_labels: bool,
     /// Where `_nr_pr` is first read.
     pub process_count: Option<Span>,
 }
@@ -298,6 +300,14 @@ impl Program {
     /// The `trace` or `notrace` claim.
     pub fn event_claim(&self) -> Option<&Proctype> {
         self.proctypes.iter().rev().find(|it| matches!(it.claim, Some(ClaimKind::Trace | ClaimKind::Notrace)))
+    }
+
+    /// The local scalars that an edge assigns to. Their old values are lost even if it fails on a bad index.
+    pub fn overwritten(&self, edge: EdgeId) -> impl Iterator<Item = &Place> {
+        self.edges[edge].action.targets().into_iter().filter(|place| {
+            let variable = &self.variables[place.variable];
+            variable.owner.is_some() && variable.cells.len() == 1 && place.indices.is_empty()
+        })
     }
 
     /// Whether the node is a closing brace.

@@ -1,11 +1,11 @@
 //! A program as a transition system.
 
 use super::layout::{COUNT, EVENT, Layout};
-use super::program::{Action, Kind, Marks, Node, NodeId, Program};
-use super::run::{self, Lister};
+use super::lister::Lister;
+use super::program::{Action, Edge, Kind, Marks, Node, NodeId, Program};
 use super::syntax::ClaimKind;
 use super::table::Table;
-use super::{hidden, machines, show};
+use super::{hidden, machines, run, show};
 use crate::model::machines::Machines;
 use crate::model::{
     Blocked, ControlFlow, Location, Model, ProcessId, Reduction, Slot, Step, StepStory, Stepper, TransitionSystem,
@@ -14,7 +14,7 @@ use crate::model::{
 use crate::source::{Diagnostic, Sources, Span};
 use petgraph::graph::NodeIndex;
 use rustc_hash::FxHashSet;
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// The tests of [`Atom::State`](crate::model::Atom::State).
@@ -35,9 +35,8 @@ pub struct System {
     pub scratch: Vec<bool>,
     /// Of each node, whether it offers a receive.
     pub receives: Vec<bool>,
-    /// Of each edge, whether any stepper has run it so. A [`Step`] names only the first of an atomic sequence.
-    pub passed: Vec<Cell<bool>>,
-    pub failed: Vec<Cell<bool>>,
+    /// As [`Settings::compile`](crate::lang::Settings::compile).
+    pub compile: Option<bool>,
     /// Of each node.
     pub names: Vec<Rc<str>>,
     flows: OnceCell<Vec<ControlFlow>>,
@@ -52,7 +51,12 @@ pub struct Process<'a> {
 }
 
 impl System {
-    pub fn new(mut program: Program, sources: &Sources, warnings: &mut Vec<Diagnostic>) -> Result<System, Diagnostic> {
+    pub fn new(
+        mut program: Program,
+        sources: &Sources,
+        compile: Option<bool>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<System, Diagnostic> {
         let layout = Layout::new(&program)?;
         let watcher =
             program.event_claim().map(|claim| (claim.claim, program.nodes[claim.nodes.start].kind, claim.span));
@@ -68,8 +72,7 @@ impl System {
             retired,
             scratch: hidden::scratch_slots(&program, warnings),
             receives: program.nodes.iter().map(|node| node.edges.iter().any(is_receive)).collect(),
-            passed: vec![Cell::new(false); program.edges.len()],
-            failed: vec![Cell::new(false); program.edges.len()],
+            compile,
             names: show::node_names(&program, sources),
             flows: OnceCell::new(),
             sources: sources.clone(),
@@ -82,6 +85,28 @@ impl System {
     pub fn table(&self, pid: usize, kind: Kind) -> &Table {
         let compile = || Box::new(Table::new(&self.program, &self.layout, Some(kind), Some(pid)));
         self.tables[kind * self.layout.frames.len() + pid].get_or_init(compile)
+    }
+
+    /// The pid, kind and table of each process that has existed in any search so far.
+    pub fn tables(&self) -> impl Iterator<Item = (usize, Kind, &Table)> {
+        let pids = self.layout.frames.len();
+        self.tables.iter().enumerate().filter_map(move |(at, table)| Some((at % pids, at / pids, &**table.get()?)))
+    }
+
+    /// The statements among `edges` that none of these processes has run. One that failed counts if a step did.
+    fn unrun<'a>(&self, edges: &[Edge], tables: impl Iterator<Item = &'a Table>, taken: &[Step]) -> Vec<Span> {
+        let (program, any_fails) = (&self.program, taken.iter().any(|step| step.fails()));
+        let run = tables.flat_map(|table| table.transitions.iter().zip(&program.edges[table.first_edge..]));
+        // One piece of text may stand for several statements, as in an inline.
+        let mut seen: FxHashSet<Span> =
+            run.filter(|(it, _)| it.passed.get() || any_fails && it.failed.get()).map(|(_, edge)| edge.span).collect();
+        let written = edges.iter().filter(|edge| {
+            let is_implied = matches!(edge.action, Action::Exit) || edge.text.as_deref() == Some("");
+            !is_implied && program.proctypes[edge.kind].claim.is_none()
+        });
+        let mut spans: Vec<Span> = written.map(|edge| edge.span).filter(|span| seen.insert(*span)).collect();
+        spans.sort_by_key(|span| (span.file, span.start));
+        spans
     }
 
     #[inline]
@@ -99,8 +124,8 @@ impl System {
 }
 
 impl TransitionSystem for System {
-    fn stepper(self: Rc<Self>, _: Option<&Reduction>) -> Box<dyn Stepper> {
-        Box::new(Lister::new(self))
+    fn stepper(self: Rc<Self>, reduction: Option<&Reduction>) -> Box<dyn Stepper> {
+        Box::new(Lister::new(self, reduction))
     }
 
     fn story(&self, from: &[Slot], step: Step, to: &[Slot]) -> StepStory {
@@ -135,18 +160,15 @@ impl TransitionSystem for System {
     }
 
     fn unreached(&self, taken: &[Step]) -> Vec<Span> {
-        let (program, any_fails) = (&self.program, taken.iter().any(|step| step.fails()));
-        let is_reached = |id: usize| self.passed[id].get() || any_fails && self.failed[id].get();
-        // One piece of text may stand for several statements, as in an inline.
-        let edges = || program.edges.iter().enumerate();
-        let mut seen: FxHashSet<Span> = edges().filter(|(id, _)| is_reached(*id)).map(|(_, edge)| edge.span).collect();
-        let written = edges().map(|(_, edge)| edge).filter(|edge| {
-            let is_implied = matches!(edge.action, Action::Exit) || edge.text.as_deref() == Some("");
-            !is_implied && program.proctypes[edge.kind].claim.is_none()
-        });
-        let mut spans: Vec<Span> = written.map(|edge| edge.span).filter(|span| seen.insert(*span)).collect();
-        spans.sort_by_key(|span| (span.file, span.start));
-        spans
+        self.unrun(&self.program.edges, self.tables().map(|(.., table)| table), taken)
+    }
+
+    fn unreached_by(&self, taken: &[Step]) -> Vec<(String, Vec<Span>)> {
+        let of = |(pid, kind, table): (usize, Kind, &Table)| {
+            let edges = &self.program.edges[self.program.proctypes[kind].edges.clone()];
+            (show::instance_name(self, pid, kind), self.unrun(edges, [table].into_iter(), taken))
+        };
+        self.tables().map(of).collect()
     }
 
     fn control_flows(&self) -> &[ControlFlow] {

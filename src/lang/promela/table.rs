@@ -5,7 +5,7 @@ use super::lower::Lowering;
 use super::program::{self, Action, Edge, EdgeId, Hold, Kind, Place, Program, Scalar, Term};
 use crate::model::{Code, ExprId, Exprs, Node, Slot, slot_of};
 use crate::source::Diagnostic;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 pub type Faulty<T> = Result<T, Box<Diagnostic>>;
 
@@ -18,6 +18,8 @@ pub struct Table {
     /// The slots to set, in order, when the process starts and its parameters are in place.
     pub start: Vec<(u32, Operand)>,
     pub exprs: Exprs,
+    /// The expression of each [`Operand::Root`].
+    pub roots: Vec<ExprId>,
     code: RefCell<Code>,
 }
 
@@ -35,6 +37,9 @@ pub struct Transition {
     /// The node that it leads to.
     pub to: Slot,
     pub hold: Hold,
+    /// Whether any stepper has run it so. A [`Step`](crate::model::Step) names only the first of an atomic sequence.
+    pub passed: Cell<bool>,
+    pub failed: Cell<bool>,
 }
 
 pub enum Effect {
@@ -97,7 +102,7 @@ impl Table {
             table.transitions = program.edges[proctype.edges.clone()].iter().map(|it| compiler.edge(it)).collect();
         }
         let roots = compiler.roots;
-        Table { code: RefCell::new(Code::new(&exprs, &roots)), exprs, ..table }
+        Table { code: RefCell::new(Code::new(&exprs, &roots)), exprs, roots, ..table }
     }
 
     #[inline]
@@ -184,7 +189,8 @@ impl Compiler<'_> {
             Effect::None | Effect::Exit => self.lowering.guard(edge),
             _ => self.lowering.exprs.constant(1),
         };
-        Transition { guard: self.operand(guard), effect, to: edge.to as Slot, hold: edge.hold }
+        let (passed, failed) = Default::default();
+        Transition { guard: self.operand(guard), effect, to: edge.to as Slot, hold: edge.hold, passed, failed }
     }
 
     fn receive(&mut self, receive: &program::Receive, keeps: bool) -> Receive {

@@ -106,7 +106,7 @@ impl FlowGraph {
         ];
         nodes.extend(local);
         limits::NODES.admit(nodes.len(), Span::default())?;
-        join(&mut tasks, &calls, &accepts, &mut nodes, warnings)?;
+        let uncalled = join(&mut tasks, &calls, &accepts, &mut nodes, warnings)?;
         nodes.sort_by_key(|node| node.spans.first().map(|span| span.start));
         tasks.iter_mut().for_each(|task| tell_apart(&mut task.places));
 
@@ -124,6 +124,7 @@ impl FlowGraph {
             }
             graph.add_node(node);
         }
+        events.extend(uncalled);
         let mut flow = FlowGraph { graph, tasks, leaving, controls: Vec::new(), events };
         flow.connect()?;
         flow.controls = (0..flow.tasks.len()).map(|task| flow.control(task)).collect();
@@ -180,13 +181,14 @@ impl FlowGraph {
 }
 
 /// Adds a node for each call with each accept of its entry, and another for the end of the accept's body.
+/// Gives the entries that no task calls, which a property may still name.
 fn join(
     tasks: &mut [Task],
     calls: &[Call],
     accepts: &[Accept],
     nodes: &mut Vec<Node>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<(), Diagnostic> {
+) -> Result<Vec<String>, Diagnostic> {
     let event_of = |accept: &Accept| format!("{}.{}", tasks[accept.offer.step.task].name.text, accept.offer.entry.text);
     let served: Vec<String> = accepts.iter().map(event_of).collect();
     let mut entries: FxHashMap<&str, Vec<&Accept>> = FxHashMap::default();
@@ -223,10 +225,12 @@ fn join(
         }
         called.insert(event);
     }
+    let mut uncalled = std::collections::BTreeSet::new();
     for (event, accept) in served.iter().zip(accepts).filter(|(event, _)| !called.contains(*event)) {
         warnings.push(Diagnostic::warning("unused", accept.offer.span, format!("No task calls `{event}`.")));
+        uncalled.insert(event.clone());
     }
-    Ok(())
+    Ok(uncalled.into_iter().collect())
 }
 
 /// Numbers the places that share a name, as those of one line do.

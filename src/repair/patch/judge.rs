@@ -11,6 +11,8 @@ use crate::source::{Sources, Span};
 
 /// Initial states are counted up to this many.
 const MOST_INITIAL: usize = 4096;
+/// How many statements one process may lose while another like it keeps them.
+const MOST_LOST: usize = 2;
 
 /// A patched text whose properties hold.
 pub struct Patched<'a> {
@@ -56,12 +58,38 @@ pub async fn objection(original: &Version, patched: &Patched<'_>, budget: &Budge
     let passed_before = passed_assertions(&original.problem, &original.outline, &before.steps);
     let passed_after = passed_assertions(patched.problem, patched.outline, &after.steps);
     let lost = passed_before.iter().zip(&passed_after).position(|(before, after)| *before && !after);
-    Ok(lost.map(|index| {
-        format!(
-            "no run passes the assertion on line {} any more",
-            original.sources.line(original.outline.assertions[index])
-        )
-    }))
+    if let Some(index) = lost {
+        let line = original.sources.line(original.outline.assertions[index]);
+        return Ok(Some(format!("no run passes the assertion on line {line} any more")));
+    }
+    Ok(sidelined(original, patched))
+}
+
+/// A patch may not pass by keeping one of several like processes from an assertion, or from its work.
+fn sidelined(original: &Version, patched: &Patched<'_>) -> Option<String> {
+    let unreached = |problem: &Problem, outcome: &Outcome| problem.model.system.unreached_by(&passing(&outcome.steps));
+    let (before, after) =
+        (unreached(&original.problem, &original.outcome), unreached(patched.problem, patched.outcome));
+    let by_all = patched.problem.model.system.unreached(&patched.outcome.steps);
+    before.into_iter().find_map(|(process, was)| {
+        let Some((_, is)) = after.iter().find(|(other, _)| *other == process) else {
+            return Some(format!("`{process}` is never started"));
+        };
+        let mut assertions = original.outline.assertions.iter().zip(&patched.outline.assertions);
+        if let Some((old, _)) = assertions.find(|(old, new)| !covers(&was, **old) && covers(is, **new)) {
+            return Some(format!("`{process}` never passes the assertion on line {}", original.sources.line(*old)));
+        }
+        let own_losses = is.iter().filter(|span| !by_all.contains(span)).count().saturating_sub(was.len());
+        (own_losses > MOST_LOST).then(|| format!("`{process}` can no longer run {own_losses} of its statements"))
+    })
+}
+
+fn covers(unreached: &[Span], assertion: Span) -> bool {
+    unreached.iter().any(|span| span.contains(assertion) || assertion.contains(*span))
+}
+
+fn passing(steps: &[Step]) -> Vec<Step> {
+    steps.iter().copied().filter(|step| !step.fails()).collect()
 }
 
 /// What else could be reached and no longer can, and how much in all cannot be reached.
@@ -105,9 +133,6 @@ fn describe(version: &Version, condition: usize) -> String {
 }
 
 fn passed_assertions(problem: &Problem, outline: &Outline, steps: &[Step]) -> Vec<bool> {
-    let passing: Vec<Step> = steps.iter().copied().filter(|step| !step.fails()).collect();
-    let unreached = problem.model.system.unreached(&passing);
-    let is_passed =
-        |assertion: &Span| !unreached.iter().any(|span| span.contains(*assertion) || assertion.contains(*span));
-    outline.assertions.iter().map(is_passed).collect()
+    let unreached = problem.model.system.unreached(&passing(steps));
+    outline.assertions.iter().map(|assertion| !covers(&unreached, *assertion)).collect()
 }

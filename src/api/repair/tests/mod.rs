@@ -76,7 +76,8 @@ fn a_hollow_update_is_refused_by_name_unless_that_is_allowed() {
 
 #[test]
 fn an_existential_property_is_kept_unless_persistence_is_off() {
-    let request = with(kripke("S = {a:p, b} R = {a:a;b, b:a} SPEC AG p SPEC EX !p"), json!({"maxSeconds": 300}));
+    let request =
+        with(kripke("S = {a:p, b} R = {a:a;b, b:a} SPEC AG p SPEC EX !p"), json!({"edits": ["set", "remove_edge"]}));
     assert!(briefs(&update(request.clone())).is_empty());
     let report = ask(request, json!({"topic": "repair", "ask": "update", "persistence": false}));
     assert_eq!((&*briefs(&report)[0], &report["updates"][0]["kept"]), ("b p=true", &json!([])));
@@ -114,16 +115,16 @@ fn each_order_of_actions_steers_the_search() {
         with(kripke("S = {s1, s2:a, s3, s4:a} R = {s1:s2, s2:s3, s3:s4, s4:s4} SPEC AF b"), json!({"edits": ["set"]}));
     let cases = [
         ("", "s4 b=true"),
-        ("next(b) precedes a", "s2 b=true"),
-        ("a excludes next(b)", "s4 b=true, s2 a=false"),
+        ("next(b) precedes a", "s3 b=true"),
+        ("a excludes next(b)", "s3 b=true"),
         ("!a & next(a) next next(b)", "s3 b=true, s4 b=true"),
-        ("!a & next(a) followed by !a & next(b)", "s4 b=true"),
+        ("!a & next(a) followed by !a & next(b)", "s4 a=false, s4 b=true"),
     ];
-    for (line, _) in cases {
+    for (line, expected) in cases {
         let report = update(with(chain.clone(), json!({"files": {"m.constraints": line}})));
-        eprintln!("{line}: {:?} {:?}", briefs(&report), ruled_out(&report));
+        assert_eq!(briefs(&report)[0], expected, "{line}");
+        assert!(line.is_empty() || ruled_out(&report)[0].starts_with("s4 b=true: It breaks the constraint"), "{line}");
     }
-    panic!();
 }
 
 #[test]

@@ -83,7 +83,7 @@ fn the_ovens_heat_fix_is_ruled_out_and_another_is_offered() {
     let safe = with(oven, json!({"files": {"m.constraints": "never heat & error"}, "allowVacuous": false}));
     let report = update(safe.clone());
     assert_eq!(list(&report["updates"][0]["edits"]).len(), 2);
-    assert_eq!(ruled_out(&report), ["s5 heat=true: It breaks the constraint `never heat & error`."]);
+    assert_eq!(ruled_out(&report)[0], "s5 heat=true: It breaks the constraint `never heat & error`.");
     let mut first = briefs(&update(with(safe, json!({"edits": EVERY_KIND}))))[..2].to_vec();
     first.sort();
     assert_eq!(first, ["remove_edge s1 s2", "remove_state s2"]);

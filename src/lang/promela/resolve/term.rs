@@ -83,6 +83,7 @@ impl Resolver {
             ExprKind::Poll(poll) => Term::Poll(Box::new(self.receive(poll, false)?)),
             ExprKind::At { process, pid, label } => {
                 let instance = self.instance(process, pid.as_deref())?;
+                self.program.uses.remote_labels |= self.current.is_some() && self.in_claim().is_none();
                 self.labels.push((instance.kind, label.clone()));
                 Term::At(instance, self.labels.len() - 1)
             }

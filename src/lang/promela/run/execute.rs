@@ -32,7 +32,8 @@ impl Runner {
         Ok(last)
     }
 
-    /// A statement with a bad index fails, ends the step, and leaves its process after it.
+    /// A statement with a bad index fails, ends the step, and leaves its process after it, with zero in the
+    /// locals that it would have set.
     #[inline(always)]
     fn perform(
         &mut self,
@@ -53,16 +54,23 @@ impl Runner {
             effect => self.apply(system, table, pid, edge, effect).map(|_| true),
         };
         self.set(place, transition.to);
+        if self.clears {
+            self.clear_dead(system, pid, edge);
+        }
         let fault = match outcome {
             Ok(true) => {
-                system.passed[edge].set(true);
+                transition.passed.set(true);
                 return Ok((pid, transition.hold));
             }
             Ok(false) => None,
             Err(fault) if fault.code == BAD_INDEX => Some(fault),
             Err(fault) => return Err(fault),
         };
-        system.failed[edge].set(true);
+        transition.failed.set(true);
+        for place in system.program.overwritten(edge).filter(|_| fault.is_some()) {
+            let cell = system.program.variables[place.variable].cells.start;
+            self.set(system.layout.frames[pid].locals() + cell as u32, 0);
+        }
         let hold = if fault.is_some() { Hold::No } else { transition.hold };
         if !step.fails() {
             (step.0, self.failure) = (step.0 | Step::FAILS, Some((edge, fault)));

@@ -9,7 +9,7 @@ use crate::source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 /// Statements that run before the watch begins. A power of two.
-const GRACE: u32 = 128;
+pub const GRACE: u32 = 128;
 /// Statements in all the atomic sequences from one state.
 const MOST_WORK: u32 = 1 << 26;
 /// Words in the forks that are remembered.

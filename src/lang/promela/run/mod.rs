@@ -4,20 +4,23 @@
 mod execute;
 mod laps;
 mod offer;
+mod shortcuts;
 
+pub use laps::GRACE;
 pub use offer::Channel;
 
 use super::layout::{COUNT, EVENT, GLOBALS, TIMEOUT};
 use super::program::{EdgeId, Hold};
+use super::reduce::Shortcuts;
 use super::system::System;
 use super::table::{Faulty, Table};
-use crate::model::{Halt, Listing, ProcessId, Slot, Step, Stepper, Successors, Write, slot_of};
+use crate::model::{Halt, ProcessId, Slot, Step, Write, slot_of};
 use crate::source::Diagnostic;
 use laps::{Lap, Laps};
 use std::rc::Rc;
 
 /// Statements between two pauses.
-const SLICE: u32 = 1 << 14;
+pub const SLICE: u32 = 1 << 14;
 /// The most statements of one step that are kept to be told.
 pub const TOLD: usize = 10_000;
 
@@ -39,8 +42,12 @@ impl Move {
 }
 
 /// A step holds its first edge, the process that made it, and one more than the first partner in a rendezvous.
-const PID_SHIFT: u32 = 32;
-const PARTNER_SHIFT: u32 = 40;
+pub const PID_SHIFT: u32 = 32;
+pub const PARTNER_SHIFT: u32 = 40;
+
+pub fn first_step(pid: usize, edge: u32) -> Step {
+    Step(u64::from(edge) | (pid as u64) << PID_SHIFT)
+}
 
 pub fn movers(step: Step) -> [Option<ProcessId>; 2] {
     let (pid, partner) = ((step.0 >> PID_SHIFT) as u8, (step.0 >> PARTNER_SHIFT) as u8);
@@ -85,6 +92,11 @@ pub struct Runner {
     laps: Laps,
     /// Statements run inside atomic sequences since the listing began.
     work: u32,
+    pub shortcuts: Option<Rc<Shortcuts>>,
+    /// Whether dead variables are cleared.
+    pub clears: bool,
+    /// If they are wanted, the plain steps that the current step has merged, each with all the writes up to its end.
+    pub merged: Option<Vec<(Step, Vec<Write>)>>,
     /// The moves of the current step, if they are wanted.
     pub path: Option<Vec<Move>>,
     /// The first statement that failed in the current step, with its fault unless it is an assertion.
@@ -129,7 +141,12 @@ impl Runner {
     #[inline]
     pub fn begin(&mut self, system: &System, from: &[Slot]) -> Faulty<()> {
         self.load(system, from);
-        self.offer_all(system)?;
+        if self.shortcuts.is_some() {
+            self.offer_private(system)?;
+        }
+        if self.moves.is_empty() {
+            self.offer_all(system)?;
+        }
         if self.moves.is_empty() && system.program.uses.timeout {
             self.state[TIMEOUT as usize] = 1;
             self.offer_all(system)?;
@@ -150,12 +167,12 @@ impl Runner {
                 }
                 let (pid, hold) = self.execute(system, next, &mut step).map_err(Halt::Fault)?;
                 if hold == Hold::No {
-                    return Ok(Found::Step(step));
+                    return Ok(self.end(system, pid, step));
                 }
                 let first = self.moves.len();
                 self.offer_more(system, pid, hold).map_err(Halt::Fault)?;
                 if self.moves.len() == first {
-                    return Ok(Found::Step(step));
+                    return Ok(self.end(system, pid, step));
                 }
                 self.work += 1;
                 let span = move || system.program.edges[next.edge as usize].span;
@@ -201,16 +218,31 @@ impl Runner {
                 continue;
             };
             fork.next += 1;
-            while self.trail.len() > fork.trail {
-                let Some(Write { slot, value }) = self.trail.pop() else { break };
-                self.state[slot as usize] = value;
-            }
+            let (trail, step) = (fork.trail, fork.step);
             if let Some(path) = &mut self.path {
                 path.truncate(fork.path);
             }
+            self.undo(trail);
             self.laps.straight = 0;
-            return Some((next, fork.step.unwrap_or(Step(u64::from(next.edge) | u64::from(next.pid) << PID_SHIFT))));
+            return Some((next, step.unwrap_or(first_step(next.pid.into(), next.edge))));
         }
+    }
+
+    #[inline]
+    fn undo(&mut self, trail: usize) {
+        while self.trail.len() > trail {
+            let Some(Write { slot, value }) = self.trail.pop() else { break };
+            self.state[slot as usize] = value;
+        }
+    }
+
+    /// Ends a step in which `pid` moved last.
+    #[inline]
+    fn end(&mut self, system: &System, pid: usize, step: Step) -> Found {
+        if self.shortcuts.is_some() {
+            self.merge(system, pid, step);
+        }
+        Found::Step(step)
     }
 
     /// Each process and edge that has a part in the first moves of a listing that has just begun.
@@ -231,40 +263,6 @@ impl Runner {
         let old = std::mem::replace(&mut self.state[slot as usize], value);
         if old != value {
             self.trail.push(Write { slot, value: old });
-        }
-    }
-}
-
-pub struct Lister {
-    system: Rc<System>,
-    runner: Runner,
-}
-
-impl Lister {
-    pub fn new(system: Rc<System>) -> Lister {
-        Lister { system, runner: Runner::default() }
-    }
-}
-
-impl Stepper for Lister {
-    fn list(&mut self, from: Option<&[Slot]>, out: &mut Successors) -> Result<Listing, Halt> {
-        let Some(from) = from else {
-            self.runner.start(&self.system).map_err(Halt::Fault)?;
-            out.push_state(Step::default(), &[], &self.runner.state);
-            return Ok(Listing::Done);
-        };
-        self.runner.begin(&self.system, from).map_err(Halt::Fault)?;
-        self.resume(out)
-    }
-
-    fn resume(&mut self, out: &mut Successors) -> Result<Listing, Halt> {
-        loop {
-            match self.runner.next(&self.system)? {
-                Found::Step(step) => out.push(step, self.runner.writes(&self.system)),
-                Found::Endless(step) => out.push(step, []),
-                Found::Pause => return Ok(Listing::Paused),
-                Found::Done => return Ok(Listing::Done),
-            }
         }
     }
 }

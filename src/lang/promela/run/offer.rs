@@ -115,7 +115,7 @@ impl Runner {
     }
 
     #[inline]
-    fn offer(&mut self, system: &System, pid: usize) -> Faulty<()> {
+    pub(super) fn offer(&mut self, system: &System, pid: usize) -> Faulty<()> {
         let Some(process) = system.process(pid, &self.state) else { return Ok(()) };
         if !self.is_allowed(process)? || system.program.uses.priorities && self.superior(system, pid)?.is_some() {
             return Ok(());

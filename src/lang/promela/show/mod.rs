@@ -15,7 +15,7 @@ use super::system::System;
 use crate::model::Slot;
 
 /// A process has its pid in its name if there may be others of its kind.
-fn instance_name(system: &System, pid: usize, kind: Kind) -> String {
+pub fn instance_name(system: &System, pid: usize, kind: Kind) -> String {
     let proctype = &system.program.proctypes[kind];
     let is_alone = !proctype.is_run && system.program.active.iter().filter(|&&other| other == kind).count() == 1;
     if is_alone { proctype.name.to_string() } else { format!("{}[{pid}]", proctype.name) }
