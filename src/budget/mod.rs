@@ -128,6 +128,17 @@ impl Budget {
     }
 }
 
+/// Each growth of wasm memory makes the host collect garbage, and the allocator grows it no more than it must. So
+/// work that has passed `foreseen` bytes has half as much again allocated and freed, which costs nothing until used.
+pub fn grow_ahead(bytes: usize, foreseen: &mut usize) {
+    if cfg!(target_arch = "wasm32") && bytes > (*foreseen).max(1 << 20) {
+        let (mut spare, more) = (Vec::<u8>::new(), (bytes / 2).clamp(8 << 20, 256 << 20));
+        _ = spare.try_reserve_exact(more);
+        std::hint::black_box(&spare);
+        *foreseen = bytes.saturating_add(more / 2);
+    }
+}
+
 /// `vec![value; length]` that fails cleanly: in wasm, an ordinary allocation that fails is a trap.
 pub fn try_filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>, Stop> {
     let mut items = Vec::new();

@@ -21,6 +21,7 @@ pub use store::{StoreKind, StoreOptions};
 pub struct StateId(pub u32);
 
 impl StateId {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

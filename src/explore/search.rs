@@ -7,7 +7,7 @@ use super::packing::{Cursor, Layout, Word, hash};
 use super::replay::Replayer;
 use super::store::{Met, Rebuilder, Store, StoreOptions};
 use super::{Edges, StateId};
-use crate::budget::{Budget, Progress, Stop};
+use crate::budget::{self, Budget, Progress, Stop};
 use crate::model::{FlippedStep, Flips, Halt, Listing, Model, Reduction, Slot, State, Step, Stepper, Successors};
 
 mod inspect;
@@ -97,6 +97,7 @@ pub struct Search {
     transitions: u64,
     peak_states: usize,
     quick_states: usize,
+    foreseen_bytes: usize,
     /// The number of breadth-first layers begun, and the first state of the next.
     layers: (usize, usize),
 }
@@ -128,6 +129,7 @@ impl Search {
             transitions: 0,
             peak_states: 0,
             quick_states: 0,
+            foreseen_bytes: 0,
             layers: (0, 0),
         }
     }
@@ -342,6 +344,7 @@ impl Search {
         if bytes > budget.max_bytes {
             return Err(Stop::Memory);
         }
+        budget::grow_ahead(bytes, &mut self.foreseen_bytes);
         budget.pause().await
     }
 

@@ -17,7 +17,7 @@ struct Chunk {
 
 #[derive(Default)]
 pub struct Exact {
-    table: Table<u32>,
+    table: Table<u32, 62>,
     chunks: Vec<Chunk>,
     length: usize,
     /// The bytes of the chunks that are full.

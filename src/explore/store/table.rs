@@ -22,7 +22,8 @@ struct Shard<T> {
     room: usize,
 }
 
-pub struct Table<T> {
+/// A shard grows when `FULL` percent of it is used. An emptier table is quicker, and takes more memory.
+pub struct Table<T, const FULL: usize = 80> {
     shards: Box<[Shard<T>; 1 << SHARD_BITS]>,
 }
 
@@ -33,7 +34,7 @@ pub struct Probe {
     at: usize,
 }
 
-impl<T: Copy + Default> Default for Table<T> {
+impl<T: Copy + Default, const FULL: usize> Default for Table<T, FULL> {
     fn default() -> Self {
         Table { shards: Box::new(std::array::from_fn(|_| Shard::default())) }
     }
@@ -45,7 +46,7 @@ fn home(key: u32, length: usize) -> usize {
     ((u64::from(key) * length as u64) >> 32) as usize
 }
 
-impl<T: Copy + Default> Table<T> {
+impl<T: Copy + Default, const FULL: usize> Table<T, FULL> {
     #[inline]
     pub fn probe(&self, hash: u64) -> Probe {
         let (shard, key) = (hash as usize % self.shards.len(), ((hash >> 32) as u32).max(1));
@@ -75,7 +76,7 @@ impl<T: Copy + Default> Table<T> {
     pub fn insert(&mut self, probe: Probe, value: T) -> Result<(), Stop> {
         let (shard, entry) = (&mut self.shards[probe.shard], Entry { key: probe.key, value });
         if shard.room == 0 {
-            shard.grow(probe.shard)?;
+            shard.grow(probe.shard, FULL)?;
             settle(&mut shard.entries, entry);
         } else {
             shard.entries[probe.at] = entry;
@@ -91,8 +92,8 @@ impl<T: Copy + Default> Table<T> {
 
 impl<T: Copy + Default> Shard<T> {
     #[cold]
-    fn grow(&mut self, number: usize) -> Result<(), Stop> {
-        let capacity = |length: usize| length / 5 * 4;
+    fn grow(&mut self, number: usize, full: usize) -> Result<(), Stop> {
+        let capacity = |length: usize| (length as u64 * full as u64 / 100) as usize;
         // Shards start at different sizes, so that they do not all grow together.
         let length = (self.entries.len() * 3 / 2).max(16 + number / 8);
         let mut entries = try_filled(Entry::default(), length)?;
