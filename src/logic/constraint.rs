@@ -46,6 +46,8 @@ pub enum Action {
     Holds(Formula),
     /// This process makes the step.
     By(String),
+    /// The step passes this test of [`Atom::Step`](crate::model::Atom::Step).
+    Passes(u32),
     /// The step runs a statement that starts in this part of the source.
     Within(Span),
     Not(Box<Action>),
@@ -60,7 +62,7 @@ impl Action {
         Action::Not(Box::new(self))
     }
 
-    /// The truth of [`Action::By`] or [`Action::Within`] for a step that the model lists. Any other action is false.
+    /// The truth of [`Action::By`], [`Action::Passes`] or [`Action::Within`] for a step that the model lists. Any other action is false.
     pub fn is_made_by(&self, model: &Model, from: &[Slot], step: Step, to: &[Slot]) -> bool {
         match self {
             Action::By(name) => model.system.movers(step).into_iter().flatten().any(|process| {
@@ -68,6 +70,7 @@ impl Action {
                 let mover = model.system.process_name(process, from);
                 mover.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '(', ':']))
             }),
+            Action::Passes(test) => model.system.step_holds(*test, step),
             Action::Within(part) => {
                 let spans = model.system.story(from, step, to).spans;
                 spans.iter().any(|span| span.file == part.file && part.range().contains(&(span.start as usize)))
@@ -80,7 +83,7 @@ impl Action {
     pub fn conditions(&self) -> Vec<&Formula> {
         match self {
             Action::Holds(condition) => vec![condition],
-            Action::By(_) | Action::Within(_) => Vec::new(),
+            Action::By(_) | Action::Passes(_) | Action::Within(_) => Vec::new(),
             Action::Not(action) => action.conditions(),
             Action::All(actions) | Action::Any(actions) => actions.iter().flat_map(Action::conditions).collect(),
         }

@@ -184,7 +184,9 @@ impl Reader {
             Action::Not(action) => Ok(!self.matches(action, model, made)?),
             Action::All(actions) => all(actions, true, |action| self.matches(action, model, made)),
             Action::Any(actions) => Ok(!all(actions, false, |action| self.matches(action, model, made))?),
-            Action::By(_) | Action::Within(_) => Ok(action.is_made_by(model, made.0, made.1, made.2)),
+            Action::By(_) | Action::Passes(_) | Action::Within(_) => {
+                Ok(action.is_made_by(model, made.0, made.1, made.2))
+            }
         }
     }
 

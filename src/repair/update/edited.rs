@@ -13,8 +13,6 @@ use std::rc::Rc;
 
 /// The test for being elsewhere, or for a step that leads there.
 const ELSEWHERE: u32 = u32::MAX;
-/// The process that a monitor sees make those steps. No language allows the name.
-const OUTSIDER: &str = "(elsewhere)";
 
 /// A state is a node's values, as far as expressions read them, and then its number.
 pub struct Edited {
@@ -86,7 +84,7 @@ impl TransitionSystem for Edited {
         let origin = |state| self.node(state).map(|node| &self.structure.nodes[node].origin);
         match (self.meaning(step), origin(from).zip(origin(to))) {
             ((Some(step), false), Some((from, to))) => self.inner.story(from, step, to),
-            ((_, leaves), _) => StepStory { process: leaves.then(|| OUTSIDER.into()), ..StepStory::default() },
+            _ => StepStory::default(),
         }
     }
 
@@ -108,7 +106,7 @@ impl TransitionSystem for Edited {
 
     fn process_name(&self, process: ProcessId, state: &[Slot]) -> String {
         self.node(state)
-            .map_or(OUTSIDER.into(), |node| self.inner.process_name(process, &self.structure.nodes[node].origin))
+            .map_or(String::new(), |node| self.inner.process_name(process, &self.structure.nodes[node].origin))
     }
 }
 
@@ -153,7 +151,7 @@ fn excuse(formula: &mut Formula, truth: bool) {
 
 /// Lets a monitor rest for good once a run has gone elsewhere.
 fn excuse_monitor(monitor: &mut Monitor) {
-    let leaving = (Action::By(OUTSIDER.into()), Some(monitor.states.len()));
+    let leaving = (Action::Passes(ELSEWHERE), Some(monitor.states.len()));
     monitor.states.iter_mut().for_each(|state| state.edges.insert(0, leaving.clone()));
     monitor.states.push(MonitorState { edges: Vec::new(), rests: true, recurs: true });
 }
