@@ -103,3 +103,17 @@ fn grade_writes_a_sheet_in_which_a_learners_text_stays_text() {
         (1, ["'=1+1.smv fail", "a, b/lamp.txt pass", "empty.smv error"].map(String::from).into())
     );
 }
+
+#[test]
+fn the_commands_in_the_manual_run_on_the_examples() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let text: String = pages.filter_map(|path| std::fs::read_to_string(path).ok()).collect();
+    let commands = text.lines().filter_map(|line| line.strip_prefix("modelmend ")?.split('#').next());
+    let commands = Vec::from_iter(commands.filter(|command| command.contains("www/examples/")));
+    assert!(commands.len() >= 4);
+    for command in commands {
+        let (status, output, errors) = run(root, command.trim());
+        assert!(matches!(status, 0 | 1 | 3) && !output.is_empty(), "{command}\n{errors}");
+    }
+}

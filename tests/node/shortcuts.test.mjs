@@ -18,7 +18,11 @@ test("generated code gives the interpreter's whole report, plain or reduced", as
       const generated = await run(source, { ...options, compile: true });
       assert.equal(interpreted.compiledStates, 0);
       // Values that come and go within one step get bits in the store too.
-      assert.deepEqual({ ...generated, compiledStates: 0, storeBytes: interpreted.storeBytes }, interpreted, `seed ${seed}\n${source}`);
+      assert.deepEqual(
+        { ...generated, compiledStates: 0, storeBytes: interpreted.storeBytes },
+        interpreted,
+        `seed ${seed}\n${source}`,
+      );
       compiled += generated.compiledStates;
       states += generated.states;
     }
@@ -53,7 +57,10 @@ test("a reduced counterexample is shown statement by statement, with nothing cle
 test("a long search is compiled and reduced without being asked, but a count is never reduced", async () => {
   const source = `byte total;
     active [3] proctype P() { byte mine; do :: mine = total; mine++; total = mine % 14 od }`;
-  const [usual, counted] = [await run(source, { maxStates: 1e7 }), await run(source, { maxStates: 1e7, countStates: true })];
+  const [usual, counted] = [
+    await run(source, { maxStates: 1e7 }),
+    await run(source, { maxStates: 1e7, countStates: true }),
+  ];
   assert.deepEqual([usual.reduced, counted.reduced, usual.complete, counted.complete], [true, false, true, true]);
   assert.ok(counted.compiledStates > counted.states / 2 && usual.states < counted.states / 4);
 });

@@ -100,7 +100,7 @@ impl Graph {
         nodes_where(self.next.len(), |node| self.next[node] == 0) & !self.open
     }
 
-    fn reachable(&self) -> Set {
+    pub fn reachable(&self) -> Set {
         closure(&self.next, 1, Set::MAX)
     }
 

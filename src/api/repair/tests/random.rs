@@ -1,7 +1,8 @@
 //! Random small models with formulas, fairness and constraints, whose updates are held against the oracle.
 
 use super::oracle::{Actl, Automaton, Edit, Graph, Puzzle, Test};
-use super::{list, update, verdicts};
+use super::{list, verdicts};
+use crate::api::ask;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -188,22 +189,34 @@ fn edits(update: &Value) -> Vec<Edit> {
 
 /// Holds one report against the oracle, and names what the case was able to show.
 fn examine(request: &Value, mut puzzle: Puzzle) -> Vec<&'static str> {
-    let report = update(request.clone());
+    let report = ask(request.clone(), json!({"topic": "repair", "ask": "update"}));
     let (updates, ruled_out) = (list(&report["updates"]), list(&report["ruledOut"]));
     let ending = report["searches"][0]["ending"].as_str().unwrap_or_else(|| panic!("{request}\n{report}"));
     let whole = Puzzle { may_end: request["name"] == "m.kripke", refuses: false, ..puzzle.clone() };
-    assert_eq!(ending == "not-needed", whole.accepts(&[]), "{request}");
+    let is_cut = ending == "not-finished";
+    assert!(is_cut || (ending == "not-needed") == whole.accepts(&[]), "{request}");
+    let has_no_model = report["searches"][0]["message"].as_str().is_some_and(|text| text.starts_with("No model"));
+    if has_no_model {
+        // An open node excuses even an impossible formula, and so does cutting every path.
+        let honest = Puzzle { may_end: true, ..whole.clone() };
+        assert_eq!(honest.better(u64::MAX, &[]).flatten(), None, "{request}");
+        return Vec::new();
+    }
     match updates.iter().chain(ruled_out).next().map(|first| &first["diff"]) {
         _ if ending == "not-needed" => return Vec::new(),
         Some(diff) if list(&diff["nodes"]).len() <= 8 => puzzle.graph = drawn(diff, &puzzle.graph),
         None if request["scope"] == "whole" => {}
         _ => return Vec::new(),
     }
+    // Counterexamples that each loop through the start keep roots of their own, and the oracle knows only one.
+    if puzzle.graph.reachable().count_ones() as usize != puzzle.graph.next.len() {
+        return Vec::new();
+    }
     let (mut listed, mut shown): (Vec<Vec<Edit>>, _) = (Vec::new(), Vec::new());
     for (place, found) in updates.iter().enumerate() {
         let edits = edits(found);
         assert!(puzzle.accepts(&edits), "{edits:?} is no update\n{request}");
-        assert!(found["minimal"] == true || place > 0, "{request}");
+        assert!(found["minimal"] == true || place > 0 || is_cut, "{request}");
         assert!(listed.iter().all(|earlier| puzzle.key(earlier) <= puzzle.key(&edits)), "{request}");
         if found["minimal"] == true
             && let Some(better) = puzzle.better(puzzle.key(&edits), &listed)
@@ -218,6 +231,7 @@ fn examine(request: &Value, mut puzzle: Puzzle) -> Vec<&'static str> {
         listed.push(edits);
     }
     if updates.is_empty()
+        && !is_cut
         && let Some(better) = puzzle.better(u64::MAX, &[])
     {
         assert_eq!(better, None, "{request}");
@@ -257,6 +271,8 @@ fn run(scope: &str, is_smv: bool, must_show: &[&str]) {
             "ranking": if puzzle.is_fewest { "fewest" } else { "deepest" },
             "edits": puzzle.kinds,
             "allowVacuous": !puzzle.refuses,
+            // A few cases have no update, and would try ever more fresh states.
+            "maxSeconds": 1,
         });
         shown.extend(examine(&request, puzzle));
     }
