@@ -187,8 +187,7 @@ test("markup in a model stays text in the page and in exports", async (t) => {
     source: `begin m;\n"${label}"; done;\n"${label}"; -; -; done;\nend m;\n`,
   });
   await page.getByText("2 states", { exact: true }).last().waitFor();
-  await page.locator(".surface-port").press("n");
-  await page.locator(".tooltip", { hasText: label }).waitFor();
+  await pickOnCanvas(page, /<img src=x onerror/);
   assert.match(await exported(page, "SVG picture"), /&lt;img src=x/);
   assert.match(await exported(page, "DOT graph"), /label="[^"]*<img src=x[^"]*"/);
   assert.match(await exported(page, "PNG picture"), /^.PNG/);

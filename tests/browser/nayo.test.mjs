@@ -1,5 +1,6 @@
 // The NAYO view.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { nayo } from "../../pkg/index.js";
 import { downloadOf, exported, openPage, showView } from "./harness.mjs";
@@ -52,7 +53,8 @@ test("Promela's machines are listed, and export as a .fsm file with the same gra
 });
 
 test("a check that is cut off offers the hunt, which tells a real run from a mere claim", async (t) => {
-  const page = await openPage(t, { example: "print-queue.fsm", options: { maxStates: 5 } });
+  const source = readFileSync(new URL("../../www/examples/print-queue.fsm", import.meta.url), "utf8");
+  const page = await openPage(t, { name: "queue.fsm", source, options: { maxStates: 5 } });
   await press(page, "Hunt for bugs with NAYO");
   await page.getByText("1 violation confirmed.").waitFor();
   assert.deepEqual(await page.locator(".nayo-leads .badge").allTextContents(), ["Unconfirmed", "Confirmed"]);

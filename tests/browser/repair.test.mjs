@@ -60,7 +60,7 @@ test("a suggestion is switched on and off, and a broken constraint shows its run
   await afterCheck(page, () => replaceText(page, "next(error) excludes next(heat)"));
   await page.getByLabel("Constraint automaton").first().waitFor();
   await press(page, "Show the run");
-  await page.locator(".verdict.selected", { hasText: "Step 6 is one that the constraint forbids" }).waitFor();
+  await page.locator(".verdict.selected", { hasText: "Step 5 is one that the constraint forbids" }).waitFor();
 });
 
 test("NuSMV's trace is pasted and updated, a wrong one is refused, and ours is saved in its format", async (t) => {

@@ -17,8 +17,7 @@ test("a run is stepped and branched, is shared by the net and the source, and ou
   await press(page, "Start again");
   await isAt(page, "Step 0 of 0");
   assert.match(await page.locator(".trace-blocked").textContent(), /win\(r1\).*Drink has no r1/);
-  await press(page, "run(r1)");
-  await press(page, "win(r1)");
+  for (const name of ["run(r1)", "win(r1)"]) await page.locator(".trace-enabled").getByRole("button", { name }).click();
   await isAt(page, "Step 2 of 2");
   assert.match((await page.locator(".cm-content .marked.tone-accent").allTextContents()).join(""), /^transition win/);
 
@@ -155,4 +154,15 @@ test("a net's names stay text, and its findings are told", async (t) => {
   await page.getByRole("button", { name: "<img src=x" }).waitFor();
   assert.doesNotMatch((await rowsOf(page))[0], /,=1/);
   assert.equal(await page.locator("img[src=x]").count(), 0);
+});
+
+test("the philosophers' deadlock plays in their scene", async (t) => {
+  const page = await openPage(t, { example: "philosophers.pml" });
+  await showView(page, "Trace", "Scene");
+  await isAt(page, "Step 0 of 3");
+  const atFirst = await exported(page, "SVG picture");
+  await press(page, "Play");
+  await isAt(page, "Step 3 of 3");
+  assert.match(atFirst, /A red fork is taken/);
+  assert.notEqual(await exported(page, "SVG picture"), atFirst);
 });

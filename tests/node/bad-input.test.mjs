@@ -14,7 +14,7 @@ const REFUSED = [
   ["nested brackets", "m.kripke", `${KRIPKE}SPEC ${brackets("p")}`, /nested more than 200/],
   ["nested brackets", "m.smv", `${SMV}SPEC ${brackets("p")}`, /nested more than 200/],
   ["nested brackets", "m.pml", `init { assert${brackets("1")} }`, /nested more than 200/],
-  ["nested brackets", "m.cpn", `place P : UNIT;\nINVARSPEC ${brackets("P")}`, /nested more than 200/],
+  ["nested brackets", "m.cpn", `place P;\nINVARSPEC ${brackets("P")}`, /nested more than 200/],
   ["nested brackets", "m.fsm", `begin A\n1;\nend A\nSPEC ${brackets("TRUE")}`, /nested more than 200/],
   ["nested loops", "m.tasks", `task T\n${"loop\n".repeat(100_000)}`, /nested more than 200/],
   ["nested blocks", "m.pml", `init { ${"if :: ".repeat(100_000)} }`, /nested more than 200/],

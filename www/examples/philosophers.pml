@@ -1,6 +1,6 @@
 /* The dining philosophers
    Each takes the left fork first, so all may wait for ever.
-   See what each one waits for, then open Repair and compare the fixes. */
+   See what each waits for, then compare the fixes in Repair. */
 
 #define N 3
 
@@ -26,7 +26,7 @@ active [N] proctype philosopher() {
      group 210 190 turn={120 * i}
        circle 0 -70 26 fill=paper stroke=grey
        circle 0 -70 15 fill=orange show={eating[i]}
-       circle 0 -150 30 fill=blue fill=green if {eating[i]} click="philosopher[{i}]"
+       circle 0 -150 30 "{i}" fill=blue fill=green if {eating[i]} click="philosopher[{i}]"
      end
      group 210 190 turn={120 * i - 60}
        line 0 -100 0 -58 width=5 stroke=muted stroke=red if {taken[i]}

@@ -173,7 +173,7 @@ export class Verdicts {
         "li",
         {},
         h("button", { type: "button", class: "link mono", onclick }, shorten(stepWords(step), 70)),
-        " ",
+        " – ",
         prose(reason),
       );
     });

@@ -246,11 +246,8 @@ impl Resolver {
         };
         let value = constant(expr, &|name| self.mtype_values.get(name).copied().or_else(|| initial(name)))?;
         if !(least..=most).contains(&value) {
-            return Err(Diagnostic::error(
-                "limit",
-                expr.span,
-                format!("This is {value}, but must be from {least} to {most}."),
-            ));
+            let message = format!("This is {value}, outside the limits of {least} and {most}.");
+            return Err(Diagnostic::error("limit", expr.span, message));
         }
         Ok(value)
     }
