@@ -2,31 +2,21 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
-import { inRoot, installWasmTarget, outputOf, root, run, runTool, WASM_TARGET } from "./setup.mjs";
+import { inRoot, installWasmTarget, outputOf, root, run, WASM_TARGET } from "./setup.mjs";
 
 const folder = inRoot("build/wasm");
 const stamp = join(folder, "stamp");
 export const packedWasm = join(folder, "packed.txt");
-
-// What rustc emits by default for this target.
-const FEATURES = [
-  "bulk-memory",
-  "multivalue",
-  "mutable-globals",
-  "nontrapping-float-to-int",
-  "reference-types",
-  "sign-ext",
-];
 
 function targetFolder() {
   const metadata = outputOf("cargo", ["metadata", "--no-deps", "--format-version=1"]);
   return JSON.parse(metadata).target_directory;
 }
 
-function bindgen(wasm) {
+function bindgen(wasm, flags) {
   const built = process.env.MODELMEND_BINDGEN;
-  if (built) run(resolve(root, built), [wasm, folder]);
-  else run("cargo", ["run", "--quiet", "--package", "bindgen-step", "--", wasm, folder]);
+  if (built) run(resolve(root, built), [wasm, folder, ...flags]);
+  else run("cargo", ["run", "--quiet", "--package", "bindgen-step", "--", wasm, folder, ...flags]);
 }
 
 /** `profile` is Cargo's: `release`, `quick` or `dev`. */
@@ -52,12 +42,8 @@ export function buildWasm(profile) {
   const version = `${profile} ${statSync(compiled).mtimeMs}`;
   if (builtVersion() === version) return;
 
-  bindgen(compiled);
+  bindgen(compiled, profile === "release" ? ["--strip"] : []);
   const wasm = join(folder, "modelmend_bg.wasm");
-  if (profile === "release") {
-    const features = FEATURES.map((feature) => `--enable-${feature}`);
-    runTool("binaryen/bin/wasm-opt", [wasm, "-O2", "--strip-debug", "--strip-producers", ...features, "-o", wasm]);
-  }
   writeFileSync(packedWasm, gzipSync(readFileSync(wasm), { level: profile === "release" ? 9 : 1 }).toString("base64"));
   writeFileSync(stamp, version);
 }

@@ -32,15 +32,7 @@ impl BackEdges {
     #[inline]
     pub fn push(&mut self, (parent, choice): BackEdge) -> Result<(), Stop> {
         if self.length.is_multiple_of(BLOCK) {
-            // Doubling would waste more than the whole list takes.
-            let room = BLOCK * 20;
-            if self.bytes.capacity() - self.bytes.len() < room {
-                self.bytes.try_reserve_exact(room + self.bytes.len() / 4)?;
-            }
-            if self.blocks.capacity() == self.blocks.len() {
-                self.blocks.try_reserve_exact(4 + self.blocks.len() / 4)?;
-            }
-            try_push(&mut self.blocks, (self.bytes.len() as u32, self.last_parent))?;
+            self.begin_block()?;
         }
         let parent = parent.map_or(0, |id| id.0 + 1);
         let step = i64::from(parent) - i64::from(std::mem::replace(&mut self.last_parent, parent));
@@ -50,6 +42,19 @@ impl BackEdges {
         }
         self.length += 1;
         Ok(())
+    }
+
+    #[inline(never)]
+    fn begin_block(&mut self) -> Result<(), Stop> {
+        // Doubling would waste more than the whole list takes.
+        let room = BLOCK * 20;
+        if self.bytes.capacity() - self.bytes.len() < room {
+            self.bytes.try_reserve_exact(room + self.bytes.len() / 4)?;
+        }
+        if self.blocks.capacity() == self.blocks.len() {
+            self.blocks.try_reserve_exact(4 + self.blocks.len() / 4)?;
+        }
+        try_push(&mut self.blocks, (self.bytes.len() as u32, self.last_parent))
     }
 
     pub fn get(&self, id: StateId) -> BackEdge {
@@ -63,6 +68,7 @@ impl BackEdges {
         (parent.checked_sub(1).map(StateId), choice as usize)
     }
 
+    #[inline]
     fn write(&mut self, mut number: u64) {
         while number >= 0x80 {
             self.bytes.push(number as u8 | 0x80);

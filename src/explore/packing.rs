@@ -71,12 +71,11 @@ impl Layout {
     }
 
     /// Moves the cursor to a packed state, at a cost that follows how much they differ.
-    #[inline]
+    #[inline(always)]
     pub fn seek(&self, cursor: &mut Cursor, packed: &[Word]) {
-        if cursor.slots.len() < self.places.len() {
-            cursor.slots.resize(self.places.len(), 0);
+        if cursor.slots.len() < self.places.len() || cursor.words.len() * 64 < self.flips.len() {
+            self.widen(cursor);
         }
-        cursor.words.resize(self.flips.len().div_ceil(64), 0);
         for (index, word) in cursor.words.iter_mut().enumerate() {
             let wanted = packed.get(index).copied().unwrap_or(0);
             let mut changed = std::mem::replace(word, wanted) ^ wanted;
@@ -86,6 +85,12 @@ impl Layout {
                 changed &= changed - 1;
             }
         }
+    }
+
+    #[cold]
+    fn widen(&self, cursor: &mut Cursor) {
+        cursor.slots.resize(cursor.slots.len().max(self.places.len()), 0);
+        cursor.words.resize(self.flips.len().div_ceil(64), 0);
     }
 
     /// Appends to `out` the packed form of the cursor's state after these writes.
@@ -145,6 +150,15 @@ impl Layout {
         self.remembered[index] = Masks { flip, words, masks };
     }
 
+    /// What a flip does to a packed state, in at least `width` words.
+    #[cold]
+    pub fn mask(&mut self, flip: Flip, width: usize) -> Vec<Word> {
+        let mut mask = vec![0; width];
+        self.places.resize(self.places.len().max(flip.slot as usize + 1), [NO_PLACE; 32]);
+        self.flip(flip, 0, &mut mask);
+        mask
+    }
+
     /// Flips bits of the packed state that starts at `start` and ends `out`.
     #[inline]
     fn flip(&mut self, flip: Flip, start: usize, out: &mut Vec<Word>) {
@@ -193,8 +207,11 @@ fn bits_of(difference: Slot) -> impl Iterator<Item = usize> {
 }
 
 /// Whether two packed states are equal, though one was packed when the layout was narrower.
-#[inline]
+#[inline(always)]
 pub fn same(a: &[Word], b: &[Word]) -> bool {
+    if a.len() == b.len() {
+        return a.iter().zip(b).all(|(a, b)| a == b);
+    }
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
     long.iter().enumerate().all(|(index, &word)| word == short.get(index).copied().unwrap_or(0))
 }

@@ -5,13 +5,14 @@ use super::back_edges::BackEdges;
 use super::frontier::{BreadthFirst, Found, Frontier};
 use super::packing::{Cursor, Layout, Word, hash};
 use super::replay::Replayer;
-use super::store::{Met, Rebuilder, Store, StoreOptions};
+use super::store::{Met, Store, StoreKind, StoreOptions};
 use super::{Edges, StateId};
 use crate::budget::{self, Budget, Progress, Stop};
 use crate::model::{FlippedStep, Flips, Halt, Listing, Model, Reduction, Slot, State, Step, Stepper, Successors};
 
 mod inspect;
 mod paths;
+mod sprint;
 
 /// How many successors are gathered before they are looked up.
 const BATCH: usize = 96;
@@ -38,6 +39,13 @@ pub trait Visitor {
     /// Asked after each state. `found` counts the states met so far.
     fn wants_pause(&self, _found: usize) -> bool {
         false
+    }
+
+    /// All of the above for one state, and whether it wants a pause.
+    fn visit(&mut self, id: StateId, steps: &[FlippedStep], state: &[Slot], found: usize) -> Result<bool, Halt> {
+        steps.iter().enumerate().for_each(|(choice, listed)| self.step(id, choice, listed.step));
+        self.state(id, state, steps.len())?;
+        Ok(self.wants_pause(found))
     }
 
     /// What it has allocated, which counts against the memory limit.
@@ -84,6 +92,9 @@ pub struct Search {
     words: Vec<Word>,
     candidates: Vec<Candidate>,
     groups: Vec<Group>,
+    /// Whether it is breadth-first, so that several states may be expanded before their successors are queued.
+    is_layered: bool,
+    sprinter: Option<Box<dyn sprint::Sprinter>>,
     back_edges: BackEdges,
     keeps_edges: bool,
     edges: Edges,
@@ -102,13 +113,20 @@ pub struct Search {
     layers: (usize, usize),
 }
 
+fn most_states(budget: &Budget) -> usize {
+    budget.max_states.min(u32::MAX as usize - 2)
+}
+
 impl Search {
     pub fn new(model: &Model, options: SearchOptions) -> Search {
         let stepper = || model.system.clone().stepper(options.reduction.as_ref());
+        let mut frontier = options.frontier.unwrap_or_else(|| Box::new(BreadthFirst::default()));
         Search {
+            is_layered: frontier.queue().is_some() && options.store.kind != StoreKind::SweepLine,
+            sprinter: None,
             stepper: stepper(),
             replayer: Replayer::new(stepper()),
-            frontier: options.frontier.unwrap_or_else(|| Box::new(BreadthFirst::default())),
+            frontier,
             store: Store::new(model, options.store, options.edges),
             layout: Layout::default(),
             cursor: Cursor::default(),
@@ -151,8 +169,17 @@ impl Search {
             self.expand_slowly(None, listing, visitor, budget).await?;
             self.flush(budget)?;
         }
-        let batch = if self.frontier.allows_batches() && !matches!(self.store, Store::Sweep(_)) { BATCH } else { 0 };
+        let batch = if self.is_layered { BATCH } else { 0 };
         loop {
+            if let Some(lap) = self.sprint(visitor, budget)? {
+                if lap.pauses {
+                    return Ok(End::Paused);
+                }
+                if budget.is_due(lap.states + lap.transitions / 2 + std::mem::take(&mut self.replayer.work)) {
+                    self.rest(visitor.bytes(), budget).await?;
+                }
+                continue;
+            }
             let Some(id) = self.pop() else {
                 if self.groups.is_empty() {
                     return Ok(End::Complete);
@@ -185,6 +212,20 @@ impl Search {
                 self.rest(visitor.bytes(), budget).await?;
             }
         }
+    }
+
+    /// Takes a whole batch by the quicker way, if that applies.
+    #[inline]
+    fn sprint(&mut self, visitor: &mut dyn Visitor, budget: &Budget) -> Result<Option<sprint::Lap>, Halt> {
+        if self.quick_states == 0 || !self.groups.is_empty() || self.keeps_edges || !self.is_layered {
+            return Ok(None);
+        }
+        let bits = self.layout.bits();
+        let fitting = self.sprinter.take().filter(|sprinter| sprinter.bits() >= bits);
+        let Some(mut sprinter) = fitting.or_else(|| sprint::for_bits(bits)) else { return Ok(None) };
+        let lap = sprinter.run(self, visitor, most_states(budget));
+        self.sprinter = Some(sprinter);
+        lap.map(|lap| (lap.states > 0).then_some(lap))
     }
 
     /// Finishes a listing that may pause, and counts its successors.
@@ -254,7 +295,7 @@ impl Search {
 
     /// Looks up the batch, and numbers and queues the new states.
     fn flush(&mut self, budget: &Budget) -> Result<(), Halt> {
-        let outcome = self.look_up(budget.max_states.min(u32::MAX as usize - 2));
+        let outcome = self.look_up(most_states(budget));
         self.words.clear();
         self.candidates.clear();
         self.groups.clear();
@@ -262,7 +303,7 @@ impl Search {
     }
 
     fn look_up(&mut self, max_states: usize) -> Result<(), Halt> {
-        std::hint::black_box(self.candidates.iter().fold(0, |sum, next| sum ^ self.store.touch(next.hash)));
+        self.store.touch(self.candidates.iter().map(|candidate| candidate.hash));
         let (mut first, mut start) = (0, 0);
         let reads_states = self.frontier.reads_states();
         for group in &self.groups {
@@ -272,15 +313,8 @@ impl Search {
             for (choice, candidate) in (group.choice..).zip(&self.candidates[first..group.end]) {
                 let (packed, fresh) = (&self.words[start..candidate.end], StateId(self.found as u32));
                 start = candidate.end;
-                let met = match &mut self.store {
-                    Store::Exact(store) => store.insert(packed, candidate.hash)?,
-                    Store::Compaction(store) => store.insert(packed, candidate.hash, fresh)?,
-                    Store::Sweep(store) => store.insert(packed, fresh, &self.layout)?,
-                    Store::ComBack(store) => {
-                        let (back_edges, replayer, layout) = (&self.back_edges, &mut self.replayer, &mut self.layout);
-                        store.insert(packed, candidate.hash, fresh, Rebuilder { back_edges, replayer, layout })?
-                    }
-                };
+                let Search { store, back_edges, replayer, layout, .. } = self;
+                let met = store.insert(packed, candidate.hash, fresh, back_edges, replayer, layout)?;
                 let is_sweep = matches!(self.store, Store::Sweep(_));
                 if met == Met::New {
                     if self.found >= max_states {
@@ -368,7 +402,7 @@ impl Search {
 
     /// The number of layers begun, in a breadth-first search. Otherwise 0.
     pub fn depth(&self) -> usize {
-        if self.frontier.allows_batches() && !matches!(self.store, Store::Sweep(_)) { self.layers.0 } else { 0 }
+        if self.is_layered { self.layers.0 } else { 0 }
     }
 
     /// The state being expanded last. After a fault, it is the one at fault, or `None` for the initial states.
@@ -389,7 +423,7 @@ impl Search {
 
     /// Tables, back edges and cache as allocated, without the frontier and the edges.
     pub fn store_bytes(&self) -> usize {
-        self.store.bytes().0 + self.back_edges.bytes()
+        self.store.bytes().0 + self.back_edges.bytes() + self.sprinter.as_ref().map_or(0, |sprinter| sprinter.bytes())
     }
 
     pub fn bytes(&self) -> usize {

@@ -17,14 +17,19 @@ test("generated code gives the interpreter's whole report, plain or reduced", as
       const interpreted = await run(source, { ...options, compile: false });
       const generated = await run(source, { ...options, compile: true });
       assert.equal(interpreted.compiledStates, 0);
+      compiled += generated.compiledStates;
+      states += generated.states;
+      // The two look up batches of different sizes, so they have seen different amounts when a limit is reached.
+      if (generated.stopped || interpreted.stopped) {
+        if (options.countStates) assert.deepEqual(generated.states, interpreted.states, `seed ${seed}`);
+        continue;
+      }
       // Values that come and go within one step get bits in the store too.
       assert.deepEqual(
         { ...generated, compiledStates: 0, storeBytes: interpreted.storeBytes },
         interpreted,
         `seed ${seed}\n${source}`,
       );
-      compiled += generated.compiledStates;
-      states += generated.states;
     }
   }
   assert.ok(compiled > states / 3, `only ${compiled} of ${states} states were expanded by generated code`);
@@ -63,4 +68,19 @@ test("a long search is compiled and reduced without being asked, but a count is 
   ];
   assert.deepEqual([usual.reduced, counted.reduced, usual.complete, counted.complete], [true, false, true, true]);
   assert.ok(counted.compiledStates > counted.states / 2 && usual.states < counted.states / 4);
+});
+
+test("generated code counts alike in every store, while states grow past each width", async () => {
+  // Each round of the outer loop brings more bits into play, up to some 700.
+  const source = `int wide[24]; byte at, a, b;
+    active proctype Fill() { do :: at < 24 -> d_step { wide[at] = 536870911; at++ } :: at == 24 -> break od }
+    active proctype A() { do :: a = (a + 1) % 9 :: b = (b + a) % 7 od }`;
+  const options = { countStates: true, maxStates: 1e6 };
+  const { states, transitions, depth } = await run(source, { ...options, compile: false });
+  assert.ok(states > 3000);
+  for (const store of ["exact", "hash-compaction", "comback", "sweep-line"]) {
+    const report = await run(source, { ...options, store, compile: true });
+    assert.deepEqual([report.states, report.transitions], [states, transitions], store);
+    if (store !== "sweep-line") assert.equal(report.depth, depth);
+  }
 });

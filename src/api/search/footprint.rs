@@ -55,10 +55,6 @@ impl Frontier for Recorder {
         true
     }
 
-    fn allows_batches(&self) -> bool {
-        self.0.allows_batches()
-    }
-
     fn bytes(&self) -> usize {
         self.0.bytes()
     }

@@ -14,6 +14,7 @@ use crate::logic::Problem;
 use crate::model::{Slot, Step};
 use heuristic::{Heuristic, Ranking};
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 use std::rc::Rc;
 use tsify::Tsify;
 
@@ -49,9 +50,9 @@ pub trait Frontier {
         false
     }
 
-    /// Whether popping several states before pushing their successors leaves the order as it is.
-    fn allows_batches(&self) -> bool {
-        false
+    /// The numbers of the states that wait, if they are taken in that order.
+    fn queue(&mut self) -> Option<&mut Range<u32>> {
+        None
     }
 
     fn bytes(&self) -> usize;
@@ -59,7 +60,7 @@ pub trait Frontier {
 
 /// States are numbered as they are found, so the queue is a range.
 #[derive(Default)]
-pub struct BreadthFirst(std::ops::Range<u32>);
+pub struct BreadthFirst(Range<u32>);
 
 impl Frontier for BreadthFirst {
     fn push(&mut self, found: Found<'_>) -> Result<(), Stop> {
@@ -71,8 +72,8 @@ impl Frontier for BreadthFirst {
         self.0.next().map(StateId)
     }
 
-    fn allows_batches(&self) -> bool {
-        true
+    fn queue(&mut self) -> Option<&mut Range<u32>> {
+        Some(&mut self.0)
     }
 
     fn bytes(&self) -> usize {

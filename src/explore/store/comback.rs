@@ -56,6 +56,7 @@ impl ComBack {
         }
     }
 
+    #[inline(never)]
     pub fn insert(&mut self, packed: &[Word], hash: u64, id: StateId, mut tools: Rebuilder<'_>) -> Result<Met, Halt> {
         let mut probe = self.table.probe(spread(hash, self.bits));
         while let Some(other) = self.table.next(&mut probe).map(StateId) {

@@ -49,6 +49,7 @@ impl Compaction {
         }
     }
 
+    #[inline(never)]
     pub fn insert(&mut self, packed: &[Word], hash: u64, id: StateId) -> Result<Met, Stop> {
         let hash = spread(hash, self.bits);
         let rest = (hash >> 16) as u16;

@@ -17,7 +17,7 @@ struct Chunk {
 
 #[derive(Default)]
 pub struct Exact {
-    table: Table<u32, 62>,
+    table: Table<u32, 62, 200>,
     chunks: Vec<Chunk>,
     length: usize,
     /// The bytes of the chunks that are full.
@@ -44,7 +44,7 @@ impl Exact {
         &chunk.words[id.index() % CHUNK_STATES * chunk.width..][..chunk.width]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, packed: &[Word], hash: u64) -> Result<Met, Stop> {
         let mut probe = self.table.probe(hash);
         while let Some(id) = self.table.next(&mut probe).map(StateId) {
@@ -52,13 +52,21 @@ impl Exact {
                 return Ok(Met::Before(Some(id)));
             }
         }
-        self.append(packed)?;
+        let is_full = self.length.is_multiple_of(CHUNK_STATES);
+        match self.chunks.last_mut() {
+            Some(Chunk { words, width })
+                if packed.len() == *width && words.len() + *width <= words.capacity() && !is_full =>
+            {
+                packed.iter().for_each(|&word| words.push(word))
+            }
+            _ => self.append(packed)?,
+        }
         self.table.insert(probe, self.length as u32)?;
         self.length += 1;
         Ok(Met::New)
     }
 
-    #[inline]
+    #[cold]
     fn append(&mut self, packed: &[Word]) -> Result<(), Stop> {
         let filled = self.length % CHUNK_STATES;
         if filled == 0 {

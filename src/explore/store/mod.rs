@@ -9,14 +9,16 @@ mod progress;
 mod sweep;
 mod table;
 
-pub(super) use comback::{ComBack, Rebuilder};
+use comback::{ComBack, Rebuilder};
 pub(super) use compaction::Compaction;
 pub(super) use exact::Exact;
 pub(super) use sweep::Sweep;
 
 use super::StateId;
-use super::packing::{Word, mix};
-use crate::model::{ExprId, Model};
+use super::back_edges::BackEdges;
+use super::packing::{Layout, Word, mix};
+use super::replay::Replayer;
+use crate::model::{ExprId, Halt, Model};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
@@ -65,19 +67,38 @@ impl Store {
         }
     }
 
-    /// Reads the table where this hash lands. Doing so for a whole batch overlaps the waits for memory.
+    /// Reads the table where these hashes land, so that the waits for memory overlap.
     #[inline]
-    pub fn touch(&self, hash: u64) -> u32 {
-        match self {
-            Store::Exact(store) => store.touch(hash),
-            Store::Compaction(store) => store.touch(hash),
-            Store::ComBack(store) => store.touch(hash),
+    pub fn touch(&self, hashes: impl Iterator<Item = u64>) {
+        std::hint::black_box(match self {
+            Store::Exact(store) => hashes.fold(0, |sum, hash| sum ^ store.touch(hash)),
+            Store::Compaction(store) => hashes.fold(0, |sum, hash| sum ^ store.touch(hash)),
+            Store::ComBack(store) => hashes.fold(0, |sum, hash| sum ^ store.touch(hash)),
             Store::Sweep(_) => 0,
-        }
+        });
+    }
+
+    /// Adds a state under the number `fresh`, unless it has been met. The rest is what ComBack rebuilds states with.
+    #[inline(always)]
+    pub fn insert(
+        &mut self,
+        packed: &[Word],
+        hash: u64,
+        fresh: StateId,
+        back_edges: &BackEdges,
+        replayer: &mut Replayer,
+        layout: &mut Layout,
+    ) -> Result<Met, Halt> {
+        Ok(match self {
+            Store::Exact(store) => store.insert(packed, hash)?,
+            Store::Compaction(store) => store.insert(packed, hash, fresh)?,
+            Store::Sweep(store) => store.insert(packed, fresh, layout)?,
+            Store::ComBack(store) => store.insert(packed, hash, fresh, Rebuilder { back_edges, replayer, layout })?,
+        })
     }
 
     /// The state in full, if it is held. Every state is held until it has been expanded.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: StateId) -> Option<&[Word]> {
         match self {
             Store::Exact(store) => Some(store.get(id)),

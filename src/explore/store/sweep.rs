@@ -70,6 +70,7 @@ impl Sweep {
         self.held.get(id)
     }
 
+    #[inline(never)]
     pub fn insert(&mut self, packed: &[Word], id: StateId, layout: &Layout) -> Result<Met, Halt> {
         if let Some(&known) = self.numbers.get(trimmed(packed)) {
             return Ok(Met::Before(Some(known)));

@@ -22,8 +22,9 @@ struct Shard<T> {
     room: usize,
 }
 
-/// A shard grows when `FULL` percent of it is used. An emptier table is quicker, and takes more memory.
-pub struct Table<T, const FULL: usize = 80> {
+/// A shard grows to `GROWN` percent of its size when `FULL` percent of it is used. An emptier table is quicker, and
+/// takes more memory.
+pub struct Table<T, const FULL: usize = 80, const GROWN: usize = 150> {
     shards: Box<[Shard<T>; 1 << SHARD_BITS]>,
 }
 
@@ -34,7 +35,7 @@ pub struct Probe {
     at: usize,
 }
 
-impl<T: Copy + Default, const FULL: usize> Default for Table<T, FULL> {
+impl<T: Copy + Default, const FULL: usize, const GROWN: usize> Default for Table<T, FULL, GROWN> {
     fn default() -> Self {
         Table { shards: Box::new(std::array::from_fn(|_| Shard::default())) }
     }
@@ -46,21 +47,21 @@ fn home(key: u32, length: usize) -> usize {
     ((u64::from(key) * length as u64) >> 32) as usize
 }
 
-impl<T: Copy + Default, const FULL: usize> Table<T, FULL> {
-    #[inline]
+impl<T: Copy + Default, const FULL: usize, const GROWN: usize> Table<T, FULL, GROWN> {
+    #[inline(always)]
     pub fn probe(&self, hash: u64) -> Probe {
         let (shard, key) = (hash as usize % self.shards.len(), ((hash >> 32) as u32).max(1));
         Probe { shard, key, at: home(key, self.shards[shard].entries.len()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn touch(&self, hash: u64) -> u32 {
         let probe = self.probe(hash);
         self.shards[probe.shard].entries.get(probe.at).map_or(0, |entry| entry.key)
     }
 
     /// The next value with the probe's key. After `None`, the probe is where a new one belongs.
-    #[inline]
+    #[inline(always)]
     pub fn next(&self, probe: &mut Probe) -> Option<T> {
         let entries = &self.shards[probe.shard].entries;
         loop {
@@ -72,11 +73,11 @@ impl<T: Copy + Default, const FULL: usize> Table<T, FULL> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, probe: Probe, value: T) -> Result<(), Stop> {
         let (shard, entry) = (&mut self.shards[probe.shard], Entry { key: probe.key, value });
         if shard.room == 0 {
-            shard.grow(probe.shard, FULL)?;
+            shard.grow(probe.shard, FULL, GROWN)?;
             settle(&mut shard.entries, entry);
         } else {
             shard.entries[probe.at] = entry;
@@ -92,13 +93,19 @@ impl<T: Copy + Default, const FULL: usize> Table<T, FULL> {
 
 impl<T: Copy + Default> Shard<T> {
     #[cold]
-    fn grow(&mut self, number: usize, full: usize) -> Result<(), Stop> {
-        let capacity = |length: usize| (length as u64 * full as u64 / 100) as usize;
+    fn grow(&mut self, number: usize, full: usize, grown: usize) -> Result<(), Stop> {
+        let percent = |length: usize, part: usize| (length as u64 * part as u64 / 100) as usize;
         // Shards start at different sizes, so that they do not all grow together.
-        let length = (self.entries.len() * 3 / 2).max(16 + number / 8);
+        let length = percent(self.entries.len(), grown).max(16 + percent(number, grown - 100) / 4);
         let mut entries = try_filled(Entry::default(), length)?;
-        self.entries.iter().filter(|entry| entry.key != 0).for_each(|&entry| settle(&mut entries, entry));
-        self.room = capacity(length) - capacity(self.entries.len());
+        // The used entries are gathered first, which takes no branch that could be mispredicted.
+        let mut used = 0;
+        for index in 0..self.entries.len() {
+            self.entries[used] = self.entries[index];
+            used += usize::from(self.entries[used].key != 0);
+        }
+        self.entries[..used].iter().for_each(|&entry| settle(&mut entries, entry));
+        self.room = percent(length, full) - percent(self.entries.len(), full);
         self.entries = entries;
         Ok(())
     }

@@ -171,23 +171,26 @@ fn list(plan: &Plan) -> Function {
     out.finish()
 }
 
-/// Flips the trail again, down to the length in a local.
-fn unflip(out: &mut Writer, earlier: u32) {
+/// Makes again the flip that the trail has at the offset in a local, which undoes it.
+fn flip_at(out: &mut Writer, offset: u32) {
     let trail = out.plan.trail;
-    out.put().loop_(BlockType::Empty).local_get(TRAIL).local_get(earlier).i32_gt_u();
-    out.when(|out| {
-        out.put().local_get(TRAIL).i32_const(8).i32_sub().local_tee(TRAIL).i32_load(at(trail));
-        out.locate();
-        let place = out.keep();
-        out.put().local_get(place).local_get(place).i32_load(at(0));
-        out.put().local_get(TRAIL).i32_load(at(trail + 4)).i32_xor().i32_store(at(0)).br(1);
-    });
-    out.put().end();
+    out.put().local_get(offset).i32_load(at(trail));
+    out.locate();
+    let place = out.keep();
+    out.put().local_get(place).local_get(place).i32_load(at(0));
+    out.put().local_get(offset).i32_load(at(trail + 4)).i32_xor().i32_store(at(0));
 }
 
 fn undo(plan: &Plan) -> Function {
+    const EARLIER: u32 = 2;
     let mut out = Writer::new(plan, 3);
-    unflip(&mut out, 2);
+    out.put().loop_(BlockType::Empty).local_get(TRAIL).local_get(EARLIER).i32_gt_u();
+    out.when(|out| {
+        out.put().local_get(TRAIL).i32_const(8).i32_sub().local_set(TRAIL);
+        flip_at(out, TRAIL);
+        out.put().br(1);
+    });
+    out.put().end();
     out.finish()
 }
 
@@ -198,6 +201,7 @@ fn give_up(plan: &Plan) -> Function {
 }
 
 fn emit(plan: &Plan, buffers: &mut Buffers) -> Function {
+    const EARLIER: u32 = 3;
     let (mut out, flips, steps) =
         (Writer::new(plan, 4), address(buffers.flips.as_mut_ptr()), address(buffers.steps.as_mut_ptr()));
     let [from, to, step] = [None, Some(FLIP_BYTES), Some(STEP_BYTES)].map(|global| {
@@ -209,15 +213,26 @@ fn emit(plan: &Plan, buffers: &mut Buffers) -> Function {
     });
     out.put().local_get(to).local_get(TRAIL).i32_add().i32_const(size_of_val(&*buffers.flips) as i32).i32_gt_u();
     out.put().local_get(step).i32_const(size_of_val(&*buffers.steps) as i32).i32_ge_u().i32_or();
-    out.put().if_(BlockType::Empty).i32_const(1).global_set(FULL).else_();
-    // Every statement moves its process, so the trail is not empty.
-    out.put().loop_(BlockType::Empty).local_get(to).local_get(from).i64_load(at(plan.trail)).i64_store(at(flips));
-    out.put().local_get(to).i32_const(8).i32_add().local_set(to);
-    out.put().local_get(from).i32_const(8).i32_add().local_tee(from).local_get(TRAIL).i32_lt_u().br_if(0).end();
+    out.put().if_(BlockType::Empty).i32_const(1).global_set(FULL);
+    out.put().local_get(STATE).local_get(TRAIL).local_get(EARLIER).call(UNDO).else_();
+    // Each flip is copied out, and those since the earlier trail are undone in the same pass.
+    let copy = |out: &mut Writer| {
+        out.put().local_get(to).local_get(from).i64_load(at(plan.trail)).i64_store(at(flips));
+        [to, from].iter().for_each(|&local| _ = out.put().local_get(local).i32_const(8).i32_add().local_set(local));
+    };
+    out.put().loop_(BlockType::Empty).local_get(from).local_get(EARLIER).i32_lt_u();
+    out.when(|out| {
+        copy(out);
+        out.put().br(1);
+    });
+    // Every statement moves its process, so there is at least one.
+    out.put().end().loop_(BlockType::Empty);
+    flip_at(&mut out, from);
+    copy(&mut out);
+    out.put().local_get(from).local_get(TRAIL).i32_lt_u().br_if(0).end();
     out.put().local_get(to).global_set(FLIP_BYTES).local_get(step).local_get(STEP).i64_store(at(steps));
     out.put().local_get(step).local_get(to).i32_const(3).i32_shr_u().i32_store(at(steps + 8));
     out.put().local_get(step).i32_const(size_of::<FlippedStep>() as i32).i32_add().global_set(STEP_BYTES).end();
-    unflip(&mut out, 3);
     out.finish()
 }
 
