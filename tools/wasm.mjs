@@ -19,11 +19,12 @@ function bindgen(wasm, flags) {
   else run("cargo", ["run", "--quiet", "--package", "bindgen-step", "--", wasm, folder, ...flags]);
 }
 
-/** `profile` is Cargo's: `release`, `quick` or `dev`. */
+/** `profile` is `release`, `quick` or `dev`. */
 export function buildWasm(profile) {
   installWasmTarget();
   // Clippy is the place for warnings. Here they would bury the errors.
   const quiet = profile === "release" ? [] : ["--quiet"];
+  const cargoProfile = profile === "release" ? "wasm" : profile;
   run("cargo", [
     "rustc",
     ...quiet,
@@ -33,12 +34,12 @@ export function buildWasm(profile) {
     "--target",
     WASM_TARGET,
     "--profile",
-    profile,
+    cargoProfile,
     "--",
     "-Awarnings",
   ]);
 
-  const compiled = join(targetFolder(), WASM_TARGET, profile === "dev" ? "debug" : profile, "modelmend.wasm");
+  const compiled = join(targetFolder(), WASM_TARGET, profile === "dev" ? "debug" : cargoProfile, "modelmend.wasm");
   const version = `${profile} ${statSync(compiled).mtimeMs}`;
   if (builtVersion() === version) return;
 

@@ -146,6 +146,9 @@ fn view(patch: &Patch, sources: &Sources) -> PatchView {
     let changed = sources.ids().skip(1).filter(|&file| patch.sources.text(file) != sources.text(file));
     let Behaviour { states_before, states, transitions_before, transitions, exact, .. } = patch.behaviour;
     let mut summary = patch.change.clone();
+    if patch.redefines {
+        summary += " A property uses this definition, so check that it still says what you mean.";
+    }
     if exact {
         summary += &format!(
             " States go from {states_before} to {states}, and transitions from {transitions_before} to {transitions}."

@@ -97,6 +97,7 @@ impl<'a> Monitor<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     fn meet(&mut self, step: Step, spot: Spot) -> u32 {
         if step.fails() {
             self.mark(spot, |_, probe| matches!(probe.target, Target::FailedAssertion));
@@ -104,42 +105,7 @@ impl<'a> Monitor<'a> {
         *self.steps.entry(step).or_insert_with(|| self.labels.classify(step))
     }
 
-    fn test(&mut self, letter: u32, class: u32, spot: Spot) {
-        self.mark(spot, |monitor, probe| match probe.target {
-            Target::Condition(condition, truth) if probe.on_steps == spot.choice.is_some() => {
-                monitor.labels.holds(condition, letter, class) == truth
-            }
-            _ => false,
-        });
-    }
-
-    fn mark(&mut self, spot: Spot, is_hit: impl Fn(&Monitor, &Probe) -> bool) {
-        for index in 0..self.probes.len() {
-            if self.probes[index].hit.is_none() && is_hit(self, &self.probes[index]) {
-                (self.probes[index].hit, self.has_news) = (Some(spot), true);
-            }
-        }
-    }
-}
-
-impl Visitor for Monitor<'_> {
-    #[inline]
-    fn step(&mut self, from: StateId, choice: usize, step: Step) {
-        let place = (step.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT.ilog2())) as usize;
-        let class = match self.recent[place] {
-            Some((known, class)) if known == step => class,
-            _ => {
-                let class = self.meet(step, Spot { state: from, choice: Some(choice) });
-                self.recent[place].insert((step, class)).1
-            }
-        };
-        if self.reads_steps && self.leaving.last().is_none_or(|(last, _)| *last != class) {
-            self.leaving.push((class, choice));
-        }
-    }
-
-    #[inline]
-    fn state(&mut self, id: StateId, state: &[Slot], successors: usize) -> Result<(), Halt> {
+    fn examine(&mut self, id: StateId, state: &[Slot], successors: usize) -> Result<(), Halt> {
         let spot = Spot { state: id, choice: None };
         if successors == 0 {
             let letter = self.ends.read(self.model, state)?;
@@ -168,6 +134,46 @@ impl Visitor for Monitor<'_> {
         }
         self.leaving.clear();
         Ok(())
+    }
+
+    fn test(&mut self, letter: u32, class: u32, spot: Spot) {
+        self.mark(spot, |monitor, probe| match probe.target {
+            Target::Condition(condition, truth) if probe.on_steps == spot.choice.is_some() => {
+                monitor.labels.holds(condition, letter, class) == truth
+            }
+            _ => false,
+        });
+    }
+
+    fn mark(&mut self, spot: Spot, is_hit: impl Fn(&Monitor, &Probe) -> bool) {
+        for index in 0..self.probes.len() {
+            if self.probes[index].hit.is_none() && is_hit(self, &self.probes[index]) {
+                (self.probes[index].hit, self.has_news) = (Some(spot), true);
+            }
+        }
+    }
+}
+
+impl Visitor for Monitor<'_> {
+    #[inline(always)]
+    fn step(&mut self, from: StateId, choice: usize, step: Step) {
+        let place = (step.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT.ilog2())) as usize;
+        let class = match self.recent[place] {
+            Some((known, class)) if known == step => class,
+            _ => {
+                let class = self.meet(step, Spot { state: from, choice: Some(choice) });
+                self.recent[place].insert((step, class)).1
+            }
+        };
+        if self.reads_steps && self.leaving.last().is_none_or(|(last, _)| *last != class) {
+            self.leaving.push((class, choice));
+        }
+    }
+
+    #[inline(always)]
+    fn state(&mut self, id: StateId, state: &[Slot], successors: usize) -> Result<(), Halt> {
+        let is_plain = successors > 0 && self.labels.is_empty() && !self.labels_states;
+        if is_plain { Ok(()) } else { self.examine(id, state, successors) }
     }
 
     #[inline]

@@ -29,7 +29,7 @@ impl BackEdges {
         self.bytes.capacity() + self.blocks.capacity() * 8
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, (parent, choice): BackEdge) -> Result<(), Stop> {
         if self.length.is_multiple_of(BLOCK) {
             self.begin_block()?;

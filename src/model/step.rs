@@ -12,6 +12,12 @@ pub struct Step(pub u64);
 impl Step {
     /// Set on a step in which an assertion fails.
     pub const FAILS: u64 = 1 << 63;
+    /// Set on a step that never ends, and so keeps every other process from moving.
+    pub const ENDLESS: u64 = 1 << 62;
+
+    pub fn is_endless(self) -> bool {
+        self.0 & Step::ENDLESS != 0
+    }
 
     pub fn fails(self) -> bool {
         self.0 & Step::FAILS != 0

@@ -87,3 +87,18 @@ test("NuSMV's trace is pasted and updated, a wrong one is refused, and ours is s
   assert.equal(name, "semaphore.trace");
   assert.match(bytes.toString(), /is false\n[\s\S]*-> State: 1\.1 <-[\s\S]*-- Loop starts here/);
 });
+
+test("a failure leads to a diff, Apply makes it green, and one undo takes it back", async (t) => {
+  const page = await openPage(t, { example: "philosophers.pml" });
+  const original = await sourceOf(page);
+  await press(page, "Repair");
+  await page.locator(".cm-content .cm-changedText", { hasText: "taken[right]" }).first().waitFor();
+  await page.getByLabel("What the patch changes").first().waitFor();
+  assert.equal(await sourceOf(page), original);
+
+  const apply = page.getByRole("button", { name: "Apply" }).first();
+  assert.deepEqual(verdictsOf(await afterCheck(page, () => apply.click())), ["holds", "holds"]);
+  await page.locator(".cm-content").focus();
+  const undone = await afterCheck(page, () => page.keyboard.press("ControlOrMeta+z"));
+  assert.deepEqual([verdictsOf(undone), await sourceOf(page)], [["holds", "fails"], original]);
+});

@@ -14,8 +14,8 @@ use crate::model::{Flip, Flips, Halt};
 const BATCH: usize = 256;
 const MOST_FLIPS: usize = 1024;
 const MASKS: usize = 2048;
-/// So many states fit in a processor's nearer caches.
-const RECENT: usize = 1 << 15;
+/// Most repeats come soon. A larger table catches few more, and misses the processor's nearest cache.
+const RECENT: usize = 2048;
 
 /// What one batch came to.
 pub struct Lap {
@@ -38,7 +38,8 @@ pub fn for_bits(bits: usize) -> Option<Box<dyn Sprinter>> {
     Some(match bits.div_ceil(64) {
         0..=1 => Box::new(Sprint::<1>::new()?),
         2 => Box::new(Sprint::<2>::new()?),
-        3..=4 => Box::new(Sprint::<4>::new()?),
+        3 => Box::new(Sprint::<3>::new()?),
+        4 => Box::new(Sprint::<4>::new()?),
         5..=8 => Box::new(Sprint::<8>::new()?),
         _ => return None,
     })
@@ -54,7 +55,7 @@ struct Candidate<const WIDTH: usize> {
 
 struct Sprint<const WIDTH: usize> {
     /// What recent flips do to a packed state, each where its hash puts it.
-    masks: Box<[(Flip, [Word; WIDTH]); MASKS]>,
+    masks: Box<[(u64, [Word; WIDTH]); MASKS]>,
     /// What the first n flips of a listing do together.
     sums: Box<[[Word; WIDTH]; MOST_FLIPS]>,
     /// States that are in the store or the batch. All zeros is the first initial state, which is.
@@ -75,6 +76,12 @@ fn xor<const WIDTH: usize>(mut a: [Word; WIDTH], b: &[Word; WIDTH]) -> [Word; WI
     a
 }
 
+#[cold]
+#[inline(never)]
+fn mask_of<const WIDTH: usize>(flip: Flip, layout: &mut Layout) -> Option<[Word; WIDTH]> {
+    layout.mask(flip, WIDTH).try_into().ok()
+}
+
 /// A place among `places`, which is a power of two.
 #[inline(always)]
 fn place(words: &[Word], places: usize) -> usize {
@@ -89,7 +96,7 @@ impl<const WIDTH: usize> Sprint<WIDTH> {
     fn new() -> Option<Self> {
         let words = [0; WIDTH];
         Some(Sprint {
-            masks: array((Flip::default(), words))?,
+            masks: array((0, words))?,
             sums: array(words)?,
             recent: array(words)?,
             candidates: array(Candidate { words, hash: 0, from: 0, choice: 0 })?,
@@ -106,22 +113,24 @@ impl<const WIDTH: usize> Sprint<WIDTH> {
         }
         // One loop over all flips, since a loop for each step would be mispredicted at each end.
         let mut sum = [0; WIDTH];
-        for (flip, after) in listing.flips[..count].iter().zip(&mut self.sums[1..]) {
+        let (masks, sums, recent, candidates) =
+            (&mut *self.masks, &mut *self.sums, &mut *self.recent, &mut *self.candidates);
+        for (flip, after) in listing.flips[..count].iter().zip(&mut sums[1..]) {
             let key = u64::from(flip.slot) | u64::from(flip.bits as u32) << 32;
-            let (known, mask) = &mut self.masks[place(&[key], MASKS)];
-            if u64::from(known.slot) | u64::from(known.bits as u32) << 32 != key {
-                (*mask, *known) = (layout.mask(*flip, WIDTH).try_into().ok()?, *flip);
+            let (known, mask) = &mut masks[place(&[key], MASKS)];
+            if *known != key {
+                (*mask, *known) = (mask_of(*flip, layout)?, key);
             }
             sum = xor(sum, mask);
             *after = sum;
         }
         let (mut base, mut kept) = (parent, self.kept);
         for (choice, step) in (0..).zip(listing.steps) {
-            let sum = &self.sums[step.end as usize % MOST_FLIPS];
+            let sum = &sums[step.end as usize % MOST_FLIPS];
             let words = xor(base, sum);
             base = xor(parent, sum);
-            let before = std::mem::replace(&mut self.recent[place(&words, RECENT)], words);
-            let candidate = &mut self.candidates[kept % (2 * BATCH)];
+            let before = std::mem::replace(&mut recent[place(&words, RECENT)], words);
+            let candidate = &mut candidates[kept % (2 * BATCH)];
             (candidate.words, candidate.from, candidate.choice) = (words, from, choice);
             kept += usize::from(xor(before, &words).into_iter().fold(0, |all, word| all | word) != 0);
         }

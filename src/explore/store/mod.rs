@@ -109,7 +109,7 @@ impl Store {
     }
 
     /// Says that the search needs this state no more.
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, id: StateId) {
         match self {
             Store::Exact(_) | Store::Sweep(_) => {}

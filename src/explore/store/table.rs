@@ -57,7 +57,9 @@ impl<T: Copy + Default, const FULL: usize, const GROWN: usize> Table<T, FULL, GR
     #[inline(always)]
     pub fn touch(&self, hash: u64) -> u32 {
         let probe = self.probe(hash);
-        self.shards[probe.shard].entries.get(probe.at).map_or(0, |entry| entry.key)
+        // A probe often runs on into the next line of the cache.
+        let key = |at: usize| self.shards[probe.shard].entries.get(at).map_or(0, |entry| entry.key);
+        key(probe.at) ^ key(probe.at + 3)
     }
 
     /// The next value with the probe's key. After `None`, the probe is where a new one belongs.

@@ -42,6 +42,10 @@ pub async fn objection(original: &Version, patched: &Patched<'_>, budget: &Budge
     if after.no_fair_path.as_ref().is_some_and(|way| before.no_fair_path.is_none() || way.steps.is_empty()) {
         return Ok(Some("a reachable state has no fair path".into()));
     }
+    let has_endless_step = |outcome: &Outcome| outcome.steps.iter().any(|step| step.is_endless());
+    if has_endless_step(after) && !has_endless_step(before) {
+        return Ok(Some("an atomic sequence may never end".into()));
+    }
     let mut counts = [0; 2];
     for (count, problem) in counts.iter_mut().zip([&original.problem, patched.problem]) {
         *count =

@@ -4,7 +4,7 @@
 use super::version::Version;
 use crate::budget::Budget;
 use crate::logic::{Goal, Op};
-use crate::model::outline::{Dialect, Statement, StatementKind, Term};
+use crate::model::outline::{AssignRole, Dialect, Statement, StatementKind, Term};
 use crate::model::{Atom, Halt, State, all_successors};
 use crate::source::Span;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -44,6 +44,9 @@ impl Suspicion {
                 seeds.extend(names_in(version.sources.slice(blocked.span)).filter(|_| is_stuck));
             }
         }
+        // No step runs a definition, but a counterexample reads those that its property names.
+        let failed = version.faults.iter().filter_map(|(property, _)| *property);
+        definitions_in(version, failed).into_iter().for_each(|span| blame(span, 1.0));
         if let Some((fault, _)) = &version.outcome.fault {
             blame(fault.span, 1.0);
             seeds.extend(names_in(version.sources.slice(fault.span)));
@@ -82,6 +85,16 @@ fn names_in(text: &str) -> impl Iterator<Item = String> {
         // A hyphen is part of an SMV name, and a minus sign in Promela.
         word.split('-').chain([word]).map(String::from)
     })
+}
+
+/// The definitions that these properties name.
+pub fn definitions_in(version: &Version, properties: impl Iterator<Item = usize>) -> Vec<Span> {
+    let names: BTreeSet<String> = properties.flat_map(|at| names_in(&version.problem.properties[at].text)).collect();
+    let is_named = |statement: &&Statement| {
+        matches!(statement.kind, StatementKind::Assign { role: AssignRole::Definition, .. })
+            && statement.target().is_some_and(|name| names.contains(name))
+    };
+    version.outline.bodies.iter().flat_map(|body| body.all_statements()).filter(is_named).map(|it| it.span).collect()
 }
 
 /// The names that the failing properties read, as written and after macros and definitions.

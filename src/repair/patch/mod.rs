@@ -70,6 +70,8 @@ pub struct Patch {
     pub checked: Vec<usize>,
     /// How many conditions and statements cannot be reached, whether or not they could before.
     idle: usize,
+    /// Whether it edits a definition that a property names, and so changes what that property says.
+    pub redefines: bool,
     likelihood: f32,
 }
 

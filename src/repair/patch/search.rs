@@ -250,7 +250,8 @@ fn fingerprint(sources: &Sources) -> u64 {
 fn rank(patches: &mut Vec<Patch>) {
     let key = |patch: &Patch| {
         let likelihood = -(patch.likelihood * 2.0) as i32;
-        (patch.is_drastic(), patch.lost.len(), patch.size, patch.idle, likelihood, patch.behaviour.moves_lost)
+        let Patch { size, idle, redefines, .. } = *patch;
+        (patch.is_drastic(), patch.lost.len(), size, idle, likelihood, redefines, patch.behaviour.moves_lost)
     };
     patches.sort_by_key(key);
     let mut sizes = FxHashSet::default();

@@ -21,7 +21,7 @@ fn maxsat_finds_the_least_cost_as_clauses_are_added() {
         for _ in 0..60 {
             let (mut sat, mut levels) = (Sat::new(), Levels::default());
             let lits: Vec<Lit> = (0..VARIABLES).map(|_| sat.fresh()).collect();
-            lits.iter().enumerate().for_each(|(variable, &lit)| levels.add(variable % LEVELS, lit));
+            lits.iter().enumerate().for_each(|(variable, &lit)| levels.add(variable % LEVELS, lit, None));
             let mut models: Vec<u32> = (0..1 << VARIABLES).collect();
             while !models.is_empty() {
                 let length = random.usize(2..5);

@@ -156,3 +156,15 @@ fn the_mutex_has_two_answers_in_its_last_state_and_its_automaton_rules_one_out()
     let mended = source.replacen("turn1B = false", "turn1B = true", 1);
     assert_eq!(verdicts(json!({"name": "m.pml", "source": mended, "files": files})), ["holds"; 4]);
 }
+
+#[test]
+fn a_wide_window_is_proved_minimal_without_counting_values_against_states() {
+    let arrives = Vec::from_iter((0..14).map(|id| format!("(sent = {id} -> AF got = {id})")));
+    let source = format!(
+        "MODULE main VAR sent : 0..13; got : 0..13;
+        ASSIGN init(sent) := 0; next(sent) := (sent + 1) mod 14; init(got) := 0; next(got) := 0; SPEC AG ({})",
+        arrives.join(" & ")
+    );
+    let report = update(json!({"name": "m.smv", "source": source, "scope": "local", "edits": ["set"]}));
+    assert_eq!((list(&report["updates"][0]["edits"]).len(), &report["updates"][0]["minimal"]), (13, &json!(true)));
+}

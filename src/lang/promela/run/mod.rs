@@ -194,7 +194,7 @@ impl Runner {
                     Lap::Finished => self.moves.truncate(first),
                     Lap::Open => {
                         self.moves.truncate(first);
-                        return Ok(Found::Endless(step));
+                        return Ok(Found::Endless(Step(step.0 | Step::ENDLESS)));
                     }
                 }
                 if self.work.is_multiple_of(SLICE) {

@@ -20,7 +20,7 @@ use story::Teller;
 /// The low bits of a step are its process. The rest has a bit for each step atom or, if they
 /// do not fit, the number of a set of them.
 const PROCESS_BITS: u32 = 23;
-const INLINE_TESTS: usize = 40;
+const INLINE_TESTS: usize = 39;
 
 pub struct Relation {
     pub flat: Flat,

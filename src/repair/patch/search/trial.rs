@@ -9,6 +9,7 @@ use crate::model::Halt;
 use crate::repair::conditions::conditions;
 use crate::repair::patch::behaviour::Census;
 use crate::repair::patch::judge::{Patched, losses, objection};
+use crate::repair::patch::locate::definitions_in;
 use crate::repair::patch::version::work_of;
 use crate::repair::patch::{Patch, prune};
 use crate::source::Sources;
@@ -151,7 +152,12 @@ impl Searcher<'_> {
         let after = Census::take(&problem.model, &grace).await?;
         self.work += after.states as f64 * 1.5 + after.transitions as f64 * 0.5;
         let first = entry.base.first.as_deref();
+        let redefines = edits.iter().any(|(edit, text)| {
+            let named = definitions_in(text, self.required.iter().copied());
+            edit.is_some_and(|edit| named.iter().any(|span| span.contains(edit.site)))
+        });
         Ok(Trial::Mends(Box::new(Patch {
+            redefines,
             change: self.words(entry),
             site: first.unwrap_or(candidate).site,
             size: candidate.kind.size() + first.map_or(0, |first| first.kind.size()),

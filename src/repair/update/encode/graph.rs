@@ -39,7 +39,8 @@ impl Encoding<'_> {
             return self.sat.constant(false);
         }
         let lit = self.sat.fresh();
-        self.task.ranking.levels(edit, self.task.structure).for_each(|level| self.levels.add(level, lit));
+        let family = if let Edit::Set { variable, code, .. } = edit { Some((variable, code)) } else { None };
+        self.task.ranking.levels(edit, self.task.structure).for_each(|level| self.levels.add(level, lit, family));
         self.edits.push((edit, lit));
         lit
     }

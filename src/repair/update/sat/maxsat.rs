@@ -8,10 +8,13 @@ use rustsat::encodings::card::{BoundUpper, BoundUpperIncremental, Totalizer};
 use rustsat::instances::{BasicVarManager, Cnf};
 use rustsat::types::{Lit as Foreign, Var};
 
+pub type Family = Option<(usize, i64)>;
+
 /// Literals that each cost one when true, in levels of which the first matters most.
 #[derive(Default)]
 pub struct Levels {
     levels: Vec<Level>,
+    families: FxHashMap<Lit, Family>,
     sums: Vec<Totalizer>,
     /// For each output of a sum: the sum, and the count that the output says is passed.
     outputs: FxHashMap<Lit, (usize, usize)>,
@@ -44,7 +47,9 @@ pub enum Step {
 }
 
 impl Levels {
-    pub fn add(&mut self, level: usize, cost: Lit) {
+    /// Costs of one `family` can stand in for each other, as one value can in different states.
+    pub fn add(&mut self, level: usize, cost: Lit, family: Family) {
+        self.families.insert(cost, family);
         if self.levels.len() <= level {
             self.levels.resize_with(level + 1, Level::default);
         }
@@ -70,6 +75,12 @@ impl Levels {
     /// Calls the solver once. The caller may look at any solution and add clauses against it.
     pub async fn step(&mut self, sat: &mut Sat, budget: &Budget) -> Result<Step, Cut> {
         let count = self.focus.map_or(self.levels.len(), |focus| focus + 1);
+        // Taken state by state, a conflict shows only at the last, as a count of values against states. Such cores
+        // overlap, and cost exponential time. Taken family by family, each value gives a small core of its own.
+        let families = &self.families;
+        for level in self.levels[..count].iter_mut() {
+            level.assumed.sort_by_cached_key(|cost| families.get(cost).copied());
+        }
         let assumed = self.levels[..count].iter().flat_map(|level| &level.assumed);
         if sat.solve(&assumed.map(|&cost| !cost).collect::<Vec<_>>(), budget).await? {
             return self.advance(sat, count);
