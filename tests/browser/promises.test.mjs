@@ -22,7 +22,7 @@ for (const file of readdirSync(inRoot("tests/fixtures")).filter((name) => name.e
     const page = await blankPage(t);
     const report = await visit(page, { url: `${await rootUrl()}${link}` });
     assert.equal(await page.getByRole("tab", { selected: true }).textContent(), work.tab);
-    assert.equal(await page.locator(work.cursor.selector).textContent(), work.cursor.text);
+    await page.locator(".trace-position:visible", { hasText: work.position }).waitFor();
     await assertWhole(page, report, work);
   });
 

@@ -92,7 +92,7 @@ test("a failure leads to a diff, Apply makes it green, and one undo takes it bac
   const page = await openPage(t, { example: "philosophers.pml" });
   const original = await sourceOf(page);
   await press(page, "Repair");
-  await page.locator(".cm-content .cm-changedText", { hasText: "taken[right]" }).first().waitFor();
+  await page.locator(".cm-content ins", { hasText: "taken[right]" }).first().waitFor();
   await page.getByLabel("What the patch changes").first().waitFor();
   assert.equal(await sourceOf(page), original);
 
