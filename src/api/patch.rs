@@ -55,6 +55,8 @@ pub struct PatchDetail {
     pub behaviour: Behaviour,
     /// Conditions and statements that can no longer be reached.
     pub lost: Vec<String>,
+    /// Whether it edits a definition that a property names.
+    pub redefines: bool,
     /// The properties that were checked again and hold, by index.
     pub checked: Vec<usize>,
 }
@@ -168,6 +170,7 @@ fn view(patch: &Patch, sources: &Sources) -> PatchView {
             span: SpanView::new(patch.site, sources),
             behaviour: patch.behaviour,
             lost: patch.lost.clone(),
+            redefines: patch.redefines,
             checked: patch.checked.clone(),
         }),
     }

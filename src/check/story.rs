@@ -38,6 +38,7 @@ impl Story {
                 (None, steps) => format!("After {}", count(steps, "step")),
             };
             format!("{place}, {}.", listing(group.iter().map(|(_, clause)| clause.as_str())))
+                .replace("At the start, from then on", "From the start on,")
         };
         let mut sentences: Vec<String> = self.clauses.chunk_by(|a, b| a.0 == b.0).map(sentence).collect();
         sentences.extend(self.is_cut.then(|| "The states show the rest.".into()));

@@ -227,7 +227,7 @@ pub fn hash(packed: &[Word]) -> u64 {
 }
 
 /// A bijection in which each bit of the input moves about half of the output.
-#[inline]
+#[inline(always)]
 pub fn mix(mut bits: u64) -> u64 {
     const ODD: u64 = 0xd6e8_feb8_6659_fd93;
     bits = (bits ^ bits >> 32).wrapping_mul(ODD);

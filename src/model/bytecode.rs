@@ -101,7 +101,8 @@ impl Code {
                 Op::Const(constant) => value = constant,
                 Op::Slot(slot) => value = slot_of(state, slot).into(),
                 Op::Element { first, length } => {
-                    value = if (value as u64) < length.into() { slot_of(state, first + value as u32).into() } else { 0 }
+                    value =
+                        if (value as u64) < u64::from(length) { slot_of(state, first + value as u32).into() } else { 0 }
                 }
                 Op::Push => self.stack.push(value),
                 Op::Binary(op) => value = op.apply(self.stack.pop().unwrap_or(0), value),

@@ -6,7 +6,7 @@
 use super::{Search, Visitor};
 use crate::budget::Stop;
 use crate::explore::StateId;
-use crate::explore::packing::{Layout, Word, hash};
+use crate::explore::packing::{self, Layout, Word, mix};
 use crate::explore::store::Met;
 use crate::model::{Flip, Flips, Halt};
 
@@ -68,11 +68,22 @@ fn array<T: Clone, const LENGTH: usize>(value: T) -> Option<Box<[T; LENGTH]>> {
     crate::budget::try_filled(value, LENGTH).ok()?.try_into().ok()
 }
 
+/// A loop over the words of a state, last first. It is written out, since a build for size unrolls none.
+macro_rules! each_word {
+    ($index:ident < $width:ident, $body:expr) => {
+        each_word!($index, $width, $body, 7 6 5 4 3 2 1 0)
+    };
+    ($index:ident, $width:ident, $body:expr, $($number:literal)*) => {
+        $(if $number < $width {
+            let $index = $number % $width;
+            $body;
+        })*
+    };
+}
+
 #[inline(always)]
 fn xor<const WIDTH: usize>(mut a: [Word; WIDTH], b: &[Word; WIDTH]) -> [Word; WIDTH] {
-    for index in 0..WIDTH {
-        a[index] ^= b[index];
-    }
+    each_word!(index < WIDTH, a[index] ^= b[index]);
     a
 }
 
@@ -84,11 +95,9 @@ fn mask_of<const WIDTH: usize>(flip: Flip, layout: &mut Layout) -> Option<[Word;
 
 /// A place among `places`, which is a power of two.
 #[inline(always)]
-fn place(words: &[Word], places: usize) -> usize {
+fn place<const WIDTH: usize>(words: &[Word; WIDTH], places: usize) -> usize {
     let mut mixed: Word = 0;
-    for word in words {
-        mixed = (mixed.rotate_left(26) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
+    each_word!(index < WIDTH, mixed = (mixed.rotate_left(26) ^ words[index]).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     (mixed >> (64 - places.ilog2())) as usize
 }
 
@@ -132,7 +141,9 @@ impl<const WIDTH: usize> Sprint<WIDTH> {
             let before = std::mem::replace(&mut recent[place(&words, RECENT)], words);
             let candidate = &mut candidates[kept % (2 * BATCH)];
             (candidate.words, candidate.from, candidate.choice) = (words, from, choice);
-            kept += usize::from(xor(before, &words).into_iter().fold(0, |all, word| all | word) != 0);
+            let mut differences = 0;
+            each_word!(index < WIDTH, differences |= before[index] ^ words[index]);
+            kept += usize::from(differences != 0);
         }
         self.kept = kept;
         Some(())
@@ -149,7 +160,8 @@ impl<const WIDTH: usize> Sprint<WIDTH> {
     ) -> Result<(), Halt> {
         for id in (first..search.layers.1 as u32).take(BATCH).map(StateId) {
             let packed = search.store.get(id).unwrap_or_default();
-            let parent = std::array::from_fn(|index| packed.get(index).copied().unwrap_or(0));
+            let mut parent = [0; WIDTH];
+            each_word!(index < WIDTH, parent[index] = packed.get(index).copied().unwrap_or(0));
             search.layout.seek(&mut search.cursor, &parent);
             let Some(listing) = search.stepper.list_quickly(search.cursor.slots_mut()) else { break };
             let Some(()) = self.keep(id.0, parent, &listing, &mut search.layout) else { break };
@@ -167,7 +179,12 @@ impl<const WIDTH: usize> Sprint<WIDTH> {
     #[inline(never)]
     fn look_up(&mut self, search: &mut Search, max_states: usize) -> Result<(), Halt> {
         let batch = &mut self.candidates[..std::mem::take(&mut self.kept)];
-        batch.iter_mut().for_each(|candidate| candidate.hash = hash(&candidate.words));
+        for Candidate { words, hash, .. } in batch.iter_mut() {
+            let mut mixed = 0;
+            each_word!(index < WIDTH, mixed = mix(mixed ^ words[index]));
+            debug_assert_eq!(mixed, packing::hash(words));
+            *hash = mixed;
+        }
         search.store.touch(batch.iter().map(|candidate| candidate.hash));
         let width = search.layout.bits().div_ceil(64).min(WIDTH);
         for Candidate { words, hash, from, choice } in batch {

@@ -13,6 +13,7 @@ import { type Standing, standingOf, summaryOf } from "./standing";
 
 const MOST_PROPERTIES = 500;
 const MOST_WARNINGS = 20;
+const MOST_WAITING = 6;
 /** The kinds of property whose text is a sentence of ours. */
 const BUILT_IN = ["assert", "deadlock"];
 
@@ -167,7 +168,7 @@ export class Verdicts {
   }
 
   private waiting({ waiting }: EvidenceView) {
-    const items = waiting.slice(0, 24).map(({ span, reason, ...step }) => {
+    const items = waiting.slice(0, MOST_WAITING).map(({ span, reason, ...step }) => {
       const onclick = () => this.frame.editor.reveal(span.file, span.from);
       return h(
         "li",
@@ -177,7 +178,9 @@ export class Verdicts {
         prose(reason),
       );
     });
-    return items.length > 0 && h("ul", { class: "waiting" }, items);
+    const more = waiting.length - items.length;
+    const rest = more > 0 && h("li", { class: "muted" }, `${more} more, at the end of the run in Trace`);
+    return items.length > 0 && h("ul", { class: "waiting" }, items, rest);
   }
 
   private caveat({ message, trace, fix, fairness }: CaveatView) {

@@ -20,7 +20,8 @@ const LONGEST = 2;
 
 export const nameOf = ({ strategy, weight }: RaceEntryView) => NAMES[strategy] + (weight ? `, w = ${weight}` : "");
 
-const short = (value: number) => (value < 10 ? String(Number(value.toPrecision(2))) : formatNumber(Math.round(value)));
+const short = (value: number) =>
+  value < 10 ? String(Number(value.toPrecision(value < 0.01 ? 1 : 2))) : formatNumber(Math.round(value));
 
 export function results(entries: readonly RaceEntryView[], selected: number, onSelect: (index: number) => void) {
   const [base] = entries;

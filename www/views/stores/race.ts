@@ -113,7 +113,7 @@ export class Race {
     painter.text(title, box.x, box.y + 8, { bold: true, maxWidth: box.width });
     const [left, pitch] = [box.x + 116, (box.height - 22) / 4];
     const most = Math.max(1e-9, ...bars.flatMap((bar) => [bar.value, bar.formula ?? 0]));
-    const length = (value: number) => Math.max(1, (value / most) * (box.width - 176));
+    const length = (value: number) => Math.max(1, (value / most) * (box.width - 240));
     for (const [index, bar] of bars.entries()) {
       const lane = { x: left, y: box.y + 22 + (index + 0.15) * pitch, height: pitch * 0.7 };
       const middle = lane.y + lane.height / 2;

@@ -359,7 +359,7 @@ impl<'s> Lowerer<'s> {
                             (self.symbol(&name.text)?, model::Value::Text(name.text.clone()), name.span)
                         }
                     };
-                    if code > i32::MAX.into() {
+                    if code > i64::from(i32::MAX) {
                         return self.error("limit", span, "Symbols cannot be mixed with integers as large as 2^31.");
                     }
                     if !codes.insert(code) {

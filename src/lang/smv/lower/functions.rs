@@ -136,7 +136,7 @@ impl<'s> Lowerer<'s> {
         let Value::Scalar(word) = word else { return self.mismatch(span, &word, "a word") };
         let ((bits, _), (last, first)) =
             self.word_type((word, span)).zip(self.fixed(high, at).zip(self.fixed(low, at)))?;
-        if first < 0 || last < first || last >= bits.into() {
+        if first < 0 || last < first || last >= i64::from(bits) {
             let message =
                 format!("The bits of this word go from {} down to 0, and the higher is written first.", bits - 1);
             return self.error("out-of-range", high.span.to(low.span), message);
@@ -159,7 +159,7 @@ impl<'s> Lowerer<'s> {
         let (bits, signed) = self.word_type(word)?;
         let amount = if matches!(amount.kind, Kind::Word { .. }) { amount } else { self.integer(amount, span)? };
         let mut fault = self.either(word.0.fault, amount.fault);
-        if amount.low < 0 || amount.high > bits.into() {
+        if amount.low < 0 || amount.high > i64::from(bits) {
             let (is_inside, hazard) =
                 (self.between(amount.expr, 0, bits.into()), self.hazard(HazardKind::Shift { bits }, span));
             let own = self.fault_if(is_inside, None, Some(hazard));

@@ -240,7 +240,7 @@ impl<'s> Lowerer<'s> {
 
     /// An integer between two bounds. Like NuSMV's, it wraps at 32 bits.
     pub(super) fn number(&mut self, mut expr: ExprId, mut low: i64, mut high: i64, fault: Option<ExprId>) -> Scalar {
-        if low < i32::MIN.into() || high > i32::MAX.into() {
+        if low < i64::from(i32::MIN) || high > i64::from(i32::MAX) {
             (expr, low, high) = (self.flat.exprs.wrap(expr, 32, true), i32::MIN.into(), i32::MAX.into());
         }
         let known = self.flat.exprs.as_constant(expr);

@@ -163,7 +163,11 @@ impl<'a> Translator<'a> {
                 (exprs.as_constant(lane.low).unwrap_or(i64::MIN), exprs.as_constant(lane.high).unwrap_or(i64::MAX));
             let Kind::Integer { low, high } = machine.kind else {
                 values.extend(
-                    machine.states().iter().map(|(code, _)| *code).filter(|&code| (from..=to).contains(&code.into())),
+                    machine
+                        .states()
+                        .iter()
+                        .map(|(code, _)| *code)
+                        .filter(|&code| (from..=to).contains(&i64::from(code))),
                 );
                 continue;
             };

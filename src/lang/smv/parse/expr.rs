@@ -209,7 +209,7 @@ pub fn integer(input: Tokens<'_>) -> Parsed<'_, i64> {
     let is_negative = input.peek().is("-");
     let digits = if is_negative || input.peek().is("+") { input.advance() } else { input };
     let (rest, value) = natural(digits)?;
-    if value > i32::MAX.into() {
+    if value > i64::from(i32::MAX) {
         let message = format!("An integer can be at most {}. A `word` can hold more.", i32::MAX);
         return digits.refuse(Diagnostic::error("limit", digits.peek().span, message));
     }

@@ -34,7 +34,7 @@ export function patchCard(patch: PatchView, rank: number, context: Context, isSe
 
 function facts({ detail }: PatchView) {
   if (!detail) return;
-  const { checked, lost, behaviour } = detail;
+  const { checked, lost, behaviour, redefines } = detail;
   const from = (before: number, after: number, what: string) => `${formatNumber(before)} → ${count(after, what)}`;
   const sizes = [
     from(behaviour.statesBefore, behaviour.states, "state"),
@@ -45,6 +45,7 @@ function facts({ detail }: PatchView) {
     { class: "patch-facts small" },
     badge(`Verified: ${count(checked.length, "property holds", "properties hold")}`, "holds"),
     behaviour.exact && h("span", { class: "muted" }, sizes.join(" · ")),
+    redefines && h("span", { class: "patch-lost" }, "It changes a definition that a property uses."),
     lost.length > 0 && h("span", { class: "patch-lost" }, "No longer reached: ", prose(lost.join(", "))),
   );
 }

@@ -57,7 +57,13 @@ export class Patches {
 
   private receive(report: PatchReport) {
     this.report = report;
-    const suspects = report.suspects.map(({ span, guilt }) => ({ span, strength: guilt, tone: "caveat" as const }));
+    // Beside a diff, the shading steps back.
+    const most = report.patches.length > 0 ? 0.25 : 1;
+    const suspects = report.suspects.map(({ span, guilt }) => ({
+      span,
+      strength: guilt * most,
+      tone: "caveat" as const,
+    }));
     this.context.editor.mark(suspects.map((mark) => ({ ...mark, title: "Suspect" })));
     const kept = this.isChosen ? report.patches.find((patch) => isSame(patch, this.shown)) : undefined;
     this.select(kept ?? report.patches[0]);
