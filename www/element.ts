@@ -39,6 +39,8 @@ export class ModelMend extends HTMLElement {
   );
   #app?: App;
   #keeper?: Keeper;
+  /** Stands in for the verdicts while the author's model could not be read. */
+  #failure?: HTMLElement;
   #isLoaded = false;
   /** What scripts have set before the first text was loaded. */
   #given: Partial<Work> = {};
@@ -137,6 +139,7 @@ export class ModelMend extends HTMLElement {
     const [app, given] = [this.#app as App, this.#given];
     this.#given = {};
     if (Object.keys(given).length === 0) return;
+    this.#failure?.replaceWith(app.verdicts.element);
     const work = { ...app.work, ...given, view: app.pane.current };
     const { [ORIGINAL]: _, ...files } = work.files;
     const fresh = withLocks({ ...work, files, locked: undefined }, this.#setting("readonly"));
@@ -170,8 +173,8 @@ export class ModelMend extends HTMLElement {
     const given = await authoredWork(this, this.#isFramed);
     if (typeof given === "string") {
       keeper.scope = location.pathname;
-      app.panel.append(note("fails", given));
-      return app.verdicts.element.remove();
+      this.#failure = note("fails", given);
+      return app.verdicts.element.replaceWith(this.#failure);
     }
     const language = !given.name && recognise(given.source);
     const work = withLocks(

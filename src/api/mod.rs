@@ -31,7 +31,7 @@ use crate::source::Diagnostic;
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
-/// `{topic, ask, ...}`. The contract's three calls are `{topic: "check" | "repair" | "nayo", ask: "report"}`.
+/// `{topic, ask, ...}`. The public API's three calls are `{topic: "check" | "repair" | "nayo", ask: "report"}`.
 #[derive(Deserialize)]
 #[serde(tag = "topic", rename_all = "lowercase")]
 enum Command {
@@ -53,7 +53,7 @@ enum Command {
 
 pub type Answer = Result<serde_json::Value, Refusal>;
 
-/// A sentence on why a command has no reply. The contract's calls never refuse: they report.
+/// A sentence on why a command has no reply. The public API's calls never refuse: they report.
 #[derive(Debug)]
 pub struct Refusal(pub String);
 

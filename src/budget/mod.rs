@@ -82,7 +82,11 @@ impl Budget {
     }
 
     /// A budget for showing what was found, such as replaying a counterexample, after time has run out.
-    pub fn with_grace(&self, seconds: f64) -> Budget {
+    pub fn with_grace(&self) -> Budget {
+        self.for_at_least(1.0)
+    }
+
+    pub fn for_at_least(&self, seconds: f64) -> Budget {
         Budget { deadline: self.deadline.max(now() + seconds * 1000.0), ..self.clone() }
     }
 

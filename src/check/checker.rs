@@ -17,8 +17,6 @@ const SMALL: usize = 20_000;
 const HASTY: usize = 500;
 /// By how much the graph grows between looks. Together they then cost about a third of the last.
 const GROWTH: usize = 4;
-/// Seconds past the deadline for replaying what was found.
-pub const GRACE: f64 = 1.0;
 
 /// Checks a problem's properties. A limit or a fault of the model leaves some unknown, and the outcome says why.
 pub async fn check(problem: &Problem, options: &Options, budget: &Budget) -> Outcome {
@@ -115,7 +113,7 @@ impl<'a> Checker<'a> {
     /// Searches until the next pause, and decides what can be decided there.
     async fn advance(&mut self, round: &mut Round<'a>) -> Result<Next, Halt> {
         let end = round.search.run(&mut round.monitor, self.budget).await;
-        let grace = self.budget.with_grace(GRACE);
+        let grace = self.budget.with_grace();
         round.is_complete = end.is_ok() && round.search.expanded_states() == round.search.states();
         if std::mem::take(&mut round.monitor.has_news) {
             self.collect(round, &grace).await?;
@@ -235,7 +233,7 @@ impl<'a> Checker<'a> {
                 let trace = match search.current() {
                     Some(state) => {
                         let spot = Spot { state, choice: None };
-                        trace_to(&problem.model, search, spot, &self.budget.with_grace(GRACE)).await.unwrap_or_default()
+                        trace_to(&problem.model, search, spot, &self.budget.with_grace()).await.unwrap_or_default()
                     }
                     None => Trace::default(),
                 };

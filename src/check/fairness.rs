@@ -48,14 +48,15 @@ impl Rules {
     }
 }
 
+/// As in SPIN, a process that can only be the partner in a rendezvous is not owed a turn.
 async fn enabled(graph: &Graph<'_>, budget: &Budget) -> Result<Vec<(ProcessId, FixedBitSet)>, Stop> {
-    let movers: Vec<_> = graph.edges.steps().iter().map(|&step| graph.model.system.movers(step)).collect();
-    let processes: BTreeSet<ProcessId> = movers.iter().flatten().flatten().copied().collect();
+    let movers: Vec<_> = graph.edges.steps().iter().map(|&step| graph.model.system.movers(step)[0]).collect();
+    let processes: BTreeSet<ProcessId> = movers.iter().flatten().copied().collect();
     let sets = processes.into_iter().map(|process| Ok((process, filled(false, graph.states)?)));
     let mut sets = sets.collect::<Result<Vec<_>, Stop>>()?;
     for state in (0..graph.states as u32).map(StateId) {
         for edge in graph.edges.of(state) {
-            for process in movers[graph.edges.label(edge).0 as usize].iter().flatten() {
+            if let Some(process) = &movers[graph.edges.label(edge).0 as usize] {
                 let place = sets.partition_point(|(known, _)| known < process);
                 sets[place].1.insert(state.index());
             }

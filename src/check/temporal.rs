@@ -1,7 +1,6 @@
 //! One look at the graph for the properties that need it: verdicts first, then their replay, then their caveats.
 
 use super::caveats::{self, starvation, vacuity};
-use super::checker::GRACE;
 use super::graph::Graph;
 use super::judge::Judge;
 use super::labels::Labels;
@@ -36,7 +35,7 @@ impl Temporal<'_> {
     pub async fn decide(&mut self, properties: &[usize]) -> Result<(), Halt> {
         let (mut drafts, mut unfair) = (Vec::new(), None);
         let end = self.draft(properties, &mut drafts, &mut unfair).await;
-        let grace = self.budget.with_grace(GRACE);
+        let grace = self.budget.with_grace();
         for Draft { property, mut finding, tree, pointing } in drafts {
             if let Some(tree) = tree {
                 finding.evidence = self.replay(property, tree, &grace).await?;

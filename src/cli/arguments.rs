@@ -55,7 +55,7 @@ pub struct Flags {
     #[arg(long)]
     pub name: Option<String>,
     /// A further file, such as NAME.constraints. Files that a model includes are found by themselves
-    #[arg(long = "files", alias = "file", value_name = "FILE")]
+    #[arg(long = "files", value_name = "FILE")]
     #[serde(skip)]
     pub others: Vec<PathBuf>,
     /// Stop after this many states [default: 10000000, or no limit with --max-megabytes]

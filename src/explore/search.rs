@@ -158,7 +158,7 @@ impl Search {
         let end = self.explore(visitor, budget).await;
         // The states before a faulty one were visited, so they need their edges.
         let flushed = if matches!(end, Err(Halt::Fault(_))) { self.flush(budget) } else { Ok(()) };
-        let decoded = if self.keeps_edges { self.decode(&budget.with_grace(1.0)).await } else { Ok(()) };
+        let decoded = if self.keeps_edges { self.decode(&budget.with_grace()).await } else { Ok(()) };
         end.and_then(|end| flushed.and(decoded).map(|_| end))
     }
 

@@ -54,5 +54,5 @@ test("a bug is confirmed in a model of billions of states", async () => {
 test("searches that never level off end at the limit on time", async () => {
   const source = "int n; begin A a; a; -; n := (n * 5 + 1) mod 1000003; a; a; -; n := (n + 7) mod 1000003; a; end A";
   const report = await nayo({ name: "m.fsm", source, searches: 1_000_000, maxSeconds: 0.2 });
-  assert.equal(report.stopped, "time");
+  assert.equal(report.stopped.reason, "time");
 });

@@ -1,9 +1,17 @@
 // An exercise's goal and mark, above the editor. The engine reads the `@exercise` comments and does the marking.
-import type { ExerciseBrief, ExerciseMark } from "#wasm";
-import { ORIGINAL } from "../storage/work";
+import type { ExerciseBrief, ExerciseMark, Request } from "#wasm";
+import { ORIGINAL, type Work } from "../storage/work";
 import { badge, button, type Tone } from "../ui/controls";
 import { h, prose, refill } from "../ui/dom";
-import type { App } from "./app";
+import type { Frame } from "./context";
+
+interface Host extends Frame {
+  readonly element: HTMLElement;
+  readonly request: Request;
+  readonly work: Work;
+  load(work: Work): void;
+  onEdit(): void;
+}
 
 const RESULTS: Record<ExerciseMark["result"], [string, Tone]> = {
   pass: ["Solved", "holds"],
@@ -32,7 +40,7 @@ export class Exercise {
   private brief?: ExerciseBrief;
   private round = 0;
 
-  constructor(private readonly app: App) {
+  constructor(private readonly app: Host) {
     app.bench.listen((changed) => changed.has("status") && void this.refresh());
   }
 

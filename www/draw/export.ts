@@ -1,6 +1,7 @@
 // Turns a drawing routine into an SVG or PNG file.
 import type { Box } from "./geometry";
-import { CanvasPainter, type Painter, SvgPainter } from "./painter";
+import { CanvasPainter, type Painter } from "./painter";
+import { SvgPainter } from "./svg-painter";
 
 /** Browsers refuse a canvas much larger than these. */
 const MOST_SIDE = 16_000;

@@ -2,12 +2,23 @@
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import type { Range } from "@codemirror/state";
 import { Decoration } from "@codemirror/view";
-import type { DiagnosticView, FixView, SpanView } from "#wasm";
+import type { DiagnosticView, FixView, SpanView, TextEditView } from "#wasm";
+import type { Tone } from "../ui/controls";
 import { h, prose } from "../ui/dom";
-import type { Mark, TextChange } from "../views/view";
 import type { Editor, FileName } from ".";
 import { type Change, changesBetween } from "./diff";
 import { setLayer, widgetAt } from "./layers";
+
+export interface Mark {
+  span: SpanView;
+  tone: Tone;
+  /** From 0 to 1, for shading by degree. */
+  strength?: number;
+  title?: string;
+}
+
+/** Edits of the model's text, or the whole new text of one file: the main one, unless `file` says otherwise. */
+export type TextChange = readonly TextEditView[] | { file?: string; text: string };
 
 const filesOf = (editor: Editor): FileName[] => [undefined, ...editor.extraFiles];
 

@@ -20,7 +20,7 @@ const PROPERTIES = "SPEC CTLSPEC LTLSPEC INVARSPEC FAIRNESS JUSTICE COMPASSION N
 const SHARED = { lineComments: ["--", "//"], blockComments: [["/*", "*/"]] } satisfies Partial<Language>;
 
 /** In the order in which their signs are tried. */
-export const LANGUAGES: Language[] = [
+const LANGUAGES: Language[] = [
   {
     name: "PNML",
     extensions: ["pnml"],

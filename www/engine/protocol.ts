@@ -30,3 +30,5 @@ export type News =
   | { kind: "partial"; job: number; progress: Progress; published: unknown[] }
   | { kind: "done"; job: number; outcome: Outcome<unknown> }
   | { kind: "pong" };
+
+export type Options = Partial<Omit<Request, "name" | "source" | "files" | "lockedLines">>;

@@ -1,6 +1,6 @@
 // What links and drafts hold. Both outlive releases, so fields may be added but never changed.
 import type { Texts } from "../editor";
-import type { Options } from "../views/view";
+import type { Options } from "../engine/protocol";
 
 export interface Work extends Texts {
   options: Options;

@@ -1,20 +1,10 @@
 // What a view is, and all that it can see and do. README.md has the tour.
-import type {
-  CheckReport,
-  EvidenceView,
-  Language,
-  PropertyView,
-  Request,
-  SpanView,
-  StateView,
-  StepView,
-  TextEditView,
-} from "#wasm";
+import type { CheckReport, EvidenceView, Language, PropertyView, Request, SpanView, StateView, StepView } from "#wasm";
+import type { Mark, TextChange } from "../editor/annotate";
 import type { Listeners, Task } from "../engine/client";
-import type { Command } from "../engine/protocol";
-import type { Tone } from "../ui/controls";
+import type { Command, Options } from "../engine/protocol";
 
-export type { Task };
+export type { Mark, Options, Task, TextChange };
 
 export interface ViewDefinition {
   title: string;
@@ -60,25 +50,12 @@ export interface Cursor {
   by: string;
 }
 
-export type Options = Partial<Omit<Request, "name" | "source" | "files" | "lockedLines">>;
-
 export interface AskOptions<Event = never> extends Listeners<Event> {
   /** Asks about a copy of the model with other options or text, which is loaded for this one command. */
   with?: Partial<Request>;
   /** Hears the sentence of a refusal or a trap, which the page would otherwise show as a notice. */
   onError?(sentence: string): void;
 }
-
-export interface Mark {
-  span: SpanView;
-  tone: Tone;
-  /** From 0 to 1, for shading by degree. */
-  strength?: number;
-  title?: string;
-}
-
-/** Edits of the model's text, or the whole new text of one file: the main one, unless `file` says otherwise. */
-export type TextChange = readonly TextEditView[] | { file?: string; text: string };
 
 /** Places are in the model's text. Once the user has typed on, what takes a place does nothing. */
 export interface EditorAccess {

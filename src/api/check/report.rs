@@ -45,6 +45,12 @@ pub struct StoppedView {
     pub message: String,
 }
 
+impl From<Stop> for StoppedView {
+    fn from(reason: Stop) -> StoppedView {
+        StoppedView { reason, message: crate::api::Refusal::from(reason).0 }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct PropertyView {

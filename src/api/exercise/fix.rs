@@ -1,12 +1,13 @@
 //! Marks a fixed model: what was locked is still there, every property holds, and the pass is not hollow.
 
+use super::locks::words;
 use super::{Brief, ExerciseMark, MarkResult};
 use crate::api::{Refusal, Session, patch};
 use crate::budget::Budget;
 use crate::check::Verdict;
 use crate::logic::{Goal, Problem};
 use crate::repair::patch::{Version, is_hollow};
-use crate::source::{FileId, Sources, Span};
+use crate::source::{Sources, Span};
 
 pub async fn mark(
     session: &Session,
@@ -16,7 +17,7 @@ pub async fn mark(
     budget: &Budget,
 ) -> ExerciseMark {
     let (sources, problem) = original;
-    if let Some(reason) = tampering(session, brief, &sources, &problem, learners) {
+    if let Some(reason) = changed_fairness(session, brief, &sources, &problem, learners) {
         return MarkResult::Tampered.because(reason);
     }
     // Properties that the learner added are the learner's own affair.
@@ -25,13 +26,25 @@ pub async fn mark(
     for wanted in &problem.properties {
         match unmatched
             .iter()
-            .position(|other| other.kind == wanted.kind && squeezed(&other.text) == squeezed(&wanted.text))
+            .position(|other| other.kind == wanted.kind && words(session, &other.text) == words(session, &wanted.text))
         {
             Some(index) => submitted.properties.push(unmatched.remove(index).clone()),
             None => return MarkResult::Tampered.because(format!("The property `{}` is no longer there.", wanted.text)),
         }
     }
-    let outline = patch::outline(session, &session.sources);
+    let (old_outline, mut outline) = (patch::outline(session, &sources), patch::outline(session, &session.sources));
+    // The rules against hollow fixes pair assertions by their order, so the learner's own are left out of it.
+    let mut unmatched = std::mem::take(&mut outline.assertions);
+    for &wanted in &old_outline.assertions {
+        let text = words(session, sources.slice(wanted));
+        match unmatched.iter().position(|&other| words(session, session.sources.slice(other)) == text) {
+            Some(index) => outline.assertions.push(unmatched.remove(index)),
+            None => {
+                let reason = format!("The assertion `{}` is no longer there.", sources.quote(wanted));
+                return MarkResult::Tampered.because(reason);
+            }
+        }
+    }
     let after = Version::study(session.sources.clone(), submitted, outline, None, None, budget).await;
     if let Some((fault, _)) = &after.outcome.fault {
         return MarkResult::Error.because(format!("Line {}: {}", after.sources.line(fault.span), fault.message));
@@ -47,8 +60,7 @@ pub async fn mark(
     if results().any(|(_, finding)| finding.verdict != Verdict::Holds) {
         return MarkResult::NotFinished.because("A property could not be decided.");
     }
-    let outline = patch::outline(session, &sources);
-    let before = Version::study(sources, problem, outline, None, None, budget).await;
+    let before = Version::study(sources, problem, old_outline, None, None, budget).await;
     match is_hollow(&before, &after, budget).await {
         Ok(None) => MarkResult::Pass.because("Every property holds."),
         Ok(Some(rule)) => MarkResult::Hollow.because(format!("The properties hold, but {rule}.")),
@@ -56,39 +68,18 @@ pub async fn mark(
     }
 }
 
-fn squeezed(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').split_whitespace().collect()
-}
-
-fn tampering(
+fn changed_fairness(
     session: &Session,
     brief: &Brief,
     sources: &Sources,
     problem: &Problem,
     learners: &Problem,
 ) -> Option<String> {
-    let mut lines = session.request.source.lines().map(squeezed);
-    // A learner may lose the exercise's own comments when saving, which does no harm.
-    let locked = (1..)
-        .zip(sources.text(FileId::MAIN).lines())
-        .filter(|(at, line)| brief.locked.contains(at) && !line.contains("@exercise"));
-    for (at, line) in locked.filter(|(_, line)| !line.trim().is_empty()) {
-        let wanted = squeezed(line);
-        if !lines.any(|other| other == wanted) {
-            return Some(format!("Line {at} of the exercise is locked, and has been changed: `{}`.", line.trim()));
-        }
-    }
     let texts = |sources: &Sources, spans: Vec<Span>| {
-        let mut texts: Vec<String> = spans.into_iter().map(|span| squeezed(sources.slice(span))).collect();
+        let mut texts = Vec::from_iter(spans.into_iter().map(|span| words(session, sources.slice(span))));
         texts.sort();
         texts
     };
-    let assertions = |sources| texts(sources, patch::outline(session, sources).assertions);
-    let (before, after) = (assertions(sources), assertions(&session.sources));
-    let times = |texts: &[String], text: &String| texts.iter().filter(|other| *other == text).count();
-    if let Some(gone) = before.iter().find(|text| times(&after, text) < times(&before, text)) {
-        return Some(format!("The assertion `{gone}` is no longer there."));
-    }
     let has_other_fairness = texts(sources, fairness(problem)) != texts(&session.sources, fairness(learners));
     (has_other_fairness && !brief.allows_fairness).then(|| "The fairness conditions have been changed.".into())
 }

@@ -4,6 +4,7 @@
 mod brief;
 mod fix;
 mod formula;
+mod locks;
 
 pub use brief::Brief;
 
@@ -81,12 +82,13 @@ pub async fn answer(session: &Session, ask: Ask, budget: &Budget) -> Answer {
         brief.locked.dedup();
         return reply(&ExerciseBrief { goal: brief.goal, locked: brief.locked });
     }
-    reply(&match &session.loaded {
-        Err(errors) => MarkResult::Error.because(first_error(errors, &session.sources)),
-        Ok(loaded) if brief.models.is_empty() => {
+    reply(&match (&session.loaded, locks::broken(session, &brief, &sources)) {
+        (Err(errors), _) => MarkResult::Error.because(first_error(errors, &session.sources)),
+        (_, Some(reason)) => MarkResult::Tampered.because(reason),
+        (Ok(loaded), _) if brief.models.is_empty() => {
             fix::mark(session, &brief, (sources, problem), &loaded.problem, budget).await
         }
-        Ok(loaded) => formula::mark(session, &brief, &loaded.problem, budget).await?,
+        (Ok(loaded), _) => formula::mark(session, &brief, &loaded.problem, budget).await?,
     })
 }
 
@@ -127,6 +129,26 @@ SPEC AG (press -> AX lit)
         assert_eq!(result("lit : boolean;", "lit : boolean; x : boolean;"), "tampered");
         assert_eq!(result("ASSIGN", "FAIRNESS !press ASSIGN"), "tampered");
         assert_eq!(result("ASSIGN", "ASSIN"), "error");
+    }
+
+    #[test]
+    fn what_is_locked_cannot_be_hidden_or_given_another_meaning() {
+        let smv = |text: String| mark("lamp.smv", &text, json!({"lamp.original": LAMP}))["result"].clone();
+        assert_eq!(
+            smv(LAMP.replace("SPEC AG (press -> AX lit", "DEFINE AXlit := TRUE; SPEC AG (press -> AXlit")),
+            "tampered"
+        );
+        let hidden =
+            LAMP.replace("VAR", "/--\nVAR").replace("ASSIGN", "--/\nVAR lit : boolean; press : boolean; ASSIGN");
+        assert_eq!(smv(hidden), "tampered");
+
+        let start = "#define N 2 // @exercise: Count to N.\nbyte n;\ninit {\nn = 1;\nassert(n == N)\n}\n";
+        let result = |from, to| mark("m.pml", &start.replace(from, to), json!({"m.original": start}))["result"].clone();
+        assert_eq!(result("n = 1;", "n  =  2;"), "pass");
+        assert_eq!(result("n = 1;", "if :: false -> assert(false) :: else fi; n = 2;"), "pass");
+        assert_eq!(result("assert(n == N)", "assert(true); if :: false -> assert(n == N) :: else fi"), "hollow");
+        assert_eq!(result("N 2", "N 1"), "tampered");
+        assert_eq!(result("byte n;", "#undef N\n#define N 1\nbyte n;"), "tampered");
     }
 
     #[test]

@@ -4,8 +4,9 @@ use super::hunt::{self, NayoProperty};
 use super::plateau::{self, MOST_SEARCHES, NayoPassage, Plan};
 use super::{NayoGoal, census, default_start, translation};
 use crate::api::Session;
+use crate::api::check::report::StoppedView;
 use crate::api::view::DiagnosticView;
-use crate::budget::{Budget, Stop};
+use crate::budget::Budget;
 use crate::nayo::{MOST_MET_VALUES, NayoSize};
 use crate::source::{Diagnostic, Severity, Span};
 use serde::Serialize;
@@ -36,7 +37,7 @@ pub struct NayoReport {
     properties: Vec<NayoProperty>,
     /// The limit that cut the searches short.
     #[serde(skip_serializing_if = "Option::is_none")]
-    stopped: Option<Stop>,
+    stopped: Option<StoppedView>,
 }
 
 #[derive(Serialize, Tsify)]
@@ -79,7 +80,7 @@ pub async fn report(session: &Session, budget: &Budget) -> NayoReport {
             }
             report.unreached = run.unreached.into_iter().map(|NayoGoal { name, .. }| name).collect();
             (report.graph, report.reached, report.plateau) = (run.graph, run.curve.reached, run.plateau);
-            (report.funnel, report.stopped) = (run.funnel, run.stopped);
+            (report.funnel, report.stopped) = (run.funnel, run.stopped.map(StoppedView::from));
         }
         Err(why) => problems.push(Diagnostic { severity: Severity::Warning, ..why }),
     }
@@ -87,7 +88,8 @@ pub async fn report(session: &Session, budget: &Budget) -> NayoReport {
     let effort = request.max_states.map_or(EFFORT, |states| states as usize);
     if let Ok(hunt) = hunt::run(session, request.seed(), effort, false, budget).await {
         report.diagnostics.extend(hunt.fault);
-        (report.properties, report.stopped) = (hunt.properties, report.stopped.or(hunt.stopped));
+        (report.properties, report.stopped) =
+            (hunt.properties, report.stopped.take().or(hunt.stopped.map(StoppedView::from)));
     }
     report
 }

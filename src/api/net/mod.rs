@@ -98,8 +98,7 @@ pub async fn answer(session: &Session, ask: Ask, budget: &Budget) -> Answer {
                 Survey::of(net, model, budget).await;
             let mut unbounded = None;
             if let Some(pump) = pump {
-                let choices =
-                    pump.trace.replay(&mut *model.system.clone().stepper(None), &budget.with_grace(1.0)).await?;
+                let choices = pump.trace.replay(&mut *model.system.clone().stepper(None), &budget.with_grace()).await?;
                 let choices =
                     choices.ok_or(Refusal::from("The run that shows the net to be unbounded did not replay."))?;
                 unbounded =

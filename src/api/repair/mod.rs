@@ -1,4 +1,4 @@
-//! The repair topic: model updates, and with them the source patches that make the contract's report.
+//! The repair topic: model updates, and with them the source patches that make the report of `repair`.
 
 mod diagnosis;
 mod diff;

@@ -32,7 +32,7 @@ impl Decider<'_> {
             let tuples = Tuples::new(&self.program, on.clone(), property..property + 1);
             let (mut attempt, mut replayed) = (self.attempt(&tuples, property).await?, None);
             if let Some(trace) = &attempt.counterexample {
-                match replay(&self.program, &on, property, &trace.steps, &self.budget.with_grace(1.0)).await {
+                match replay(&self.program, &on, property, &trace.steps, &self.budget.with_grace()).await {
                     Ok(result) => replayed = Some(result),
                     Err(stop) => (attempt.stopped, attempt.counterexample) = (Some(stop), None),
                 }

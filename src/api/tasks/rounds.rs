@@ -53,9 +53,7 @@ impl Decider<'_> {
         let exact = Tuples::new(program, vec![true; tuples.on.len()], 0..0);
         let real = match &round.replay {
             Some(Replay::Feasible(run)) => run.clone(),
-            _ => {
-                follow(&exact, &trace.steps[..trace.steps.len().min(MOST_STEPS)], &self.budget.with_grace(1.0)).await?
-            }
+            _ => follow(&exact, &trace.steps[..trace.steps.len().min(MOST_STEPS)], &self.budget.with_grace()).await?,
         };
         let path = trace.states.iter().take(MOST_STEPS).enumerate().map(|(index, state)| {
             let node = &program.flow[node_of(state)];

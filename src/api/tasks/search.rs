@@ -55,7 +55,7 @@ pub async fn search(
     };
     let mut counterexample = None;
     if let Some(id) = watcher.ended.or(watcher.trapped) {
-        let mut trace = search.path_to(id, &budget.with_grace(1.0)).await?;
+        let mut trace = search.path_to(id, &budget.with_grace()).await?;
         if watcher.ended.is_some() {
             let last = State::after(&trace.states[trace.steps.len()], &[Write { slot: 0, value: FINAL as Slot }]);
             trace.states.push(last);

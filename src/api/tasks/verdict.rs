@@ -43,7 +43,7 @@ impl Decider<'_> {
                 let states = run.states.iter().map(|state| written.project(state)).collect();
                 (Verdict::Fails, Trace { states, steps: run.steps.clone() })
             }
-            (_, Some(path)) => (Verdict::Unknown, follow(written, &path.steps, &self.budget.with_grace(1.0)).await?),
+            (_, Some(path)) => (Verdict::Unknown, follow(written, &path.steps, &self.budget.with_grace()).await?),
             _ if round.attempt.stopped.is_some() => return Ok(Finding::default()),
             _ => return Ok(Finding { caveats: self.caveats(round).await?, ..Finding::holds() }),
         };

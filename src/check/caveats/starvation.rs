@@ -43,7 +43,7 @@ async fn starved(
     for edge in edges {
         let (state, mut able) = (&evidence.nodes[edge.from].state, BTreeMap::new());
         for (step, next) in all_successors(stepper, Some(state), MOST_SUCCESSORS, budget).await? {
-            movers(step).for_each(|process| *able.entry(process).or_default() |= next != *state);
+            movers(step).take(1).for_each(|process| *able.entry(process).or_default() |= next != *state);
         }
         edge.step.into_iter().flat_map(movers).for_each(|process| _ = able.remove(&process));
         if let Some(before) = &waiting {

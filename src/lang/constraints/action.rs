@@ -43,7 +43,7 @@ pub fn join_terms(tokens: Vec<Token>) -> Vec<Token> {
 
 fn is_operator(token: &Token) -> bool {
     ["in", "mod", "xor", "followed"].iter().any(|text| token.is(text))
-        || super::parse::order_named(&token.text).is_some()
+        || super::words::order_named(&token.text).is_some()
 }
 
 /// The word and the rest of a token that [`join_terms`] made.

@@ -2,30 +2,12 @@
 
 use super::lower::Lowering;
 use super::syntax::Automaton;
+use super::words::order_words;
 use crate::lang::notation::Syntax;
 use crate::logic::constraint::{Action, Monitor, MonitorState, Order, Rule, Sketch, SketchState};
 use crate::source::Diagnostic;
 use crate::source::lex::Token;
 use rustc_hash::FxHashMap;
-
-fn order_words(order: Order) -> &'static str {
-    match order {
-        Order::Next => "next",
-        Order::Preceded => "precedes",
-        Order::Exclusive => "excludes",
-        Order::FollowedBy => "followed by",
-    }
-}
-
-/// The action automaton of one order between two actions.
-pub fn of_order(first: String, order: Order, second: String) -> Sketch {
-    let state = |name| SketchState { name, is_final: true, ..SketchState::default() };
-    Sketch {
-        is_monitor: false,
-        states: vec![state(first), state(second)],
-        edges: vec![(0, 1, order_words(order).into())],
-    }
-}
 
 impl Lowering<'_> {
     /// Checks an automaton's names. The sketch's edges are the automaton's, in order.

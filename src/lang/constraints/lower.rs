@@ -1,7 +1,7 @@
 //! Gives constraints their meaning in one model.
 
-use super::automaton::of_order;
 use super::syntax::{Statement, StatementKind};
+use super::words::of_order;
 use crate::lang::notation::{Form, Scope, Syntax};
 use crate::lang::{Language, kripke::Structure};
 use crate::logic::constraint::{

@@ -7,6 +7,7 @@ mod lower;
 mod parse;
 mod syntax;
 mod thesis;
+mod words;
 
 use crate::logic::constraint::Constraints;
 use crate::model::Model;

@@ -1,6 +1,7 @@
 //! The light notation: one constraint to a line, with ordinary expressions.
 
 use super::syntax::{Automaton, AutomatonEdge, AutomatonState, Statement, StatementKind};
+use super::words::{name, order_named};
 use super::{action, thesis};
 use crate::lang::notation::{LEXICON, Syntax, expression};
 use crate::logic::constraint::Order;
@@ -56,14 +57,6 @@ fn statement(start: Tokens<'_>) -> Parsed<'_, StatementKind> {
     }
 }
 
-/// A name, which may be a number or stand in quotes.
-pub fn name(input: Tokens<'_>) -> Parsed<'_, Token> {
-    match input.peek().kind {
-        Kind::Name | Kind::Number | Kind::Quoted | Kind::SingleQuoted => Ok((input.advance(), input.peek().clone())),
-        _ => input.expected("a name"),
-    }
-}
-
 fn names(input: Tokens<'_>) -> Parsed<'_, Vec<Token>> {
     separated_list1(word(","), cut(name)).parse(input)
 }
@@ -86,16 +79,6 @@ fn freeze(start: Tokens<'_>) -> Parsed<'_, StatementKind> {
             .map(StatementKind::FreezeVariables)
             .parse(if matches!(other, "variable" | "variables") { rest } else { start }),
     }
-}
-
-pub fn order_named(text: &str) -> Option<Order> {
-    Some(match text {
-        "next" => Order::Next,
-        "precedes" | "preceded" => Order::Preceded,
-        "excludes" | "exclusive" => Order::Exclusive,
-        "followed by" | "followed-by" => Order::FollowedBy,
-        _ => return None,
-    })
 }
 
 /// `a precedes b`, and the like.

@@ -1,8 +1,8 @@
 //! The notation of the thesis's Figure 4.7, in which actions are terms such as `Assign('i', Add('t', 1))`.
 //! An ordinary expression may stand wherever a term does.
 
-use super::parse::{name, order_named};
 use super::syntax::{Automaton, AutomatonEdge, AutomatonState, StatementKind};
+use super::words::{name, order_named};
 use crate::lang::notation::{Form, Infix, Syntax, expression};
 use crate::logic::constraint::Order;
 use crate::source::Diagnostic;

@@ -67,11 +67,7 @@ pub fn ask(mut model: Model, spans: &[Span], sources: &Sources) -> Result<Loaded
             match query {
                 Query::Specification(line) => lines.push(line),
                 Query::Progress(measure) if progress.is_some() => {
-                    return Err(Diagnostic::error(
-                        "duplicate-name",
-                        measure.span,
-                        "There is already a progress measure.",
-                    ));
+                    return Err(Diagnostic::error("duplicate", measure.span, "There is already a progress measure."));
                 }
                 Query::Progress(measure) => progress = Some(scope.condition(&measure)?),
                 Query::Definition(name, value) => {

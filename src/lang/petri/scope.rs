@@ -31,7 +31,7 @@ pub struct Scope {
 pub type Variables = Vec<(Rc<str>, Rc<ColourSet>)>;
 
 pub fn duplicate(name: &str, span: Span) -> Diagnostic {
-    Diagnostic::error("duplicate-name", span, format!("`{name}` is already declared."))
+    Diagnostic::error("duplicate", span, format!("`{name}` is already declared."))
 }
 
 fn mistyped(term: &Term, value: &Colour, wanted: &str) -> Diagnostic {

@@ -20,6 +20,7 @@ mod syntax;
 mod system;
 mod table;
 mod text;
+mod transitions;
 
 use super::{Loaded, Settings};
 use crate::logic::{Fairness, Problem};
@@ -33,6 +34,12 @@ pub fn load(sources: &Sources, settings: &Settings) -> Result<Loaded, Vec<Diagno
     let program = resolve::resolve(parse::parse(sources, &mut warnings)?, &mut warnings)?;
     let system = System::new(program, sources, settings.compile, &mut warnings).map_err(|error| vec![error])?;
     let properties = properties::properties(&system, &mut exprs).map_err(|error| vec![error])?;
+    let has_claim = properties.iter().any(|property| matches!(property.kind, "ltl" | "never"));
+    if let Some(span) = system.program.uses.process_count.filter(|_| has_claim) {
+        let message =
+            "Here `_nr_pr` counts processes. While SPIN checks an `ltl` block or a claim, it counts one more.";
+        warnings.push(Diagnostic::warning("not-portable", span, message));
+    }
     let (variables, names) = (show::variables(&system), show::constants(&system, &mut exprs));
     let model = Model { system: Rc::new(system), exprs, variables, names, endings: Endings::Stutter };
     Ok(Loaded::new(Problem { model, properties, fairness: Fairness::default() }, warnings))

@@ -1,6 +1,7 @@
 //! Deterministic automata over events: the properties, and the constraints that users write.
 
 use super::data::declared_twice;
+use super::pattern::{AutomatonState, Letters};
 use super::syntax::{self, Form, Name, Row};
 use super::{limits, pattern};
 use crate::source::{Diagnostic, Span, TextEdit, did_you_mean};
@@ -16,13 +17,6 @@ pub struct Automaton {
     pub states: Vec<AutomatonState>,
     /// The one state from which it can never accept, if it can get there.
     pub trap: Option<usize>,
-}
-
-pub struct AutomatonState {
-    pub name: String,
-    pub accepting: bool,
-    /// Where each event of the alphabet leads.
-    pub next: Vec<usize>,
 }
 
 /// The events that each name stands for: `take` is the event of that name and every task's entry of that name.
@@ -57,9 +51,6 @@ impl<'a> EventNames<'a> {
         }
     }
 }
-
-/// Gives the positions in the alphabet of the events that some names stand for.
-pub type Letters<'a> = &'a dyn Fn(&[Name]) -> Result<Vec<usize>, Diagnostic>;
 
 impl Automaton {
     pub fn new(written: &syntax::Automaton, events: &EventNames) -> Result<Automaton, Diagnostic> {

@@ -2,8 +2,7 @@
 //! since it takes both sides to make a node of the trace flow graph.
 
 use super::data::Data;
-use super::expression::Expression;
-use super::flow::{Move, Node, NodeKind, Task};
+use super::node::{Guard, Move, Node, NodeKind, Task};
 use super::syntax::{self, Body, Expr, Name, Statement, StatementKind};
 use crate::source::{Diagnostic, Sources, Span};
 use std::rc::Rc;
@@ -12,9 +11,6 @@ use std::rc::Rc;
 pub const START: u32 = 0;
 /// Where every task ends.
 pub const END: u32 = 1;
-
-/// A condition, and how it must come out.
-pub type Guard = (Rc<Expression>, bool);
 
 /// One side of a rendezvous.
 pub struct Offer {

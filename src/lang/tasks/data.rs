@@ -271,7 +271,7 @@ impl Data {
 }
 
 pub fn declared_twice(name: &Name) -> Diagnostic {
-    Diagnostic::error("duplicate-name", name.span, format!("The name `{}` is already taken.", name.text))
+    Diagnostic::error("duplicate", name.span, format!("The name `{}` is already taken.", name.text))
 }
 
 fn check_size((low, high): Interval, span: Span) -> Result<(), Diagnostic> {

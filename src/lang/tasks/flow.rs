@@ -1,80 +1,16 @@
 //! The trace flow graph: the tasks' control-flow graphs, joined at each rendezvous that could happen.
 //! Every run is a path through it, but many paths are no runs, since a path forgets where the other tasks are.
 
-use super::control::{Accept, Call, Control, END, Guard, START};
-use super::expression::Expression;
+use super::control::{Accept, Call, Control, END, START};
 use super::limits;
-use super::syntax::Name;
+use super::node::{Move, Node, NodeKind, Task};
 use crate::model::{ControlFlow, FlowEdge, FlowNode};
 use crate::source::{Diagnostic, Span};
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
-use tsify::Tsify;
 
 pub const INITIAL: usize = 0;
 pub const FINAL: usize = 1;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Tsify)]
-#[serde(rename_all = "lowercase")]
-pub enum NodeKind {
-    Initial,
-    Final,
-    Event,
-    Rendezvous,
-    /// The end of an accept's body, which lets the caller go on.
-    Return,
-    Test,
-    Assign,
-    Jump,
-}
-
-/// What a node does to one task.
-#[derive(Clone, Copy, Debug)]
-pub struct Move {
-    pub task: usize,
-    pub from: u32,
-    pub to: u32,
-}
-
-#[derive(Debug)]
-pub struct Node {
-    pub kind: NodeKind,
-    /// For an event or a rendezvous, the event's name.
-    pub label: String,
-    pub spans: Vec<Span>,
-    /// A rendezvous has the caller first. The initial and the final node move every task.
-    pub moves: Vec<Move>,
-    pub guards: Vec<Guard>,
-    /// A variable and its new value, which may be any.
-    pub assignment: Option<(usize, Option<Expression>)>,
-    pub event: Option<usize>,
-}
-
-impl Node {
-    pub fn new(kind: NodeKind, label: String, spans: Vec<Span>, moves: Vec<Move>) -> Node {
-        Node { kind, label, spans, moves, guards: Vec::new(), assignment: None, event: None }
-    }
-
-    pub fn move_of(&self, task: usize) -> Option<&Move> {
-        if self.moves.len() > 2 { self.moves.get(task) } else { self.moves.iter().find(|step| step.task == task) }
-    }
-
-    pub fn uses(&self, variable: usize) -> bool {
-        self.assignment.as_ref().is_some_and(|(target, _)| *target == variable)
-            || self.guards.iter().any(|(condition, _)| condition.variables().any(|read| read == variable))
-    }
-
-    /// Whether each task that is in both nodes starts this one where it ended the other.
-    pub fn may_follow(&self, earlier: &Node) -> bool {
-        self.moves.iter().all(|step| earlier.move_of(step.task).is_none_or(|before| before.to == step.from))
-    }
-}
-
-pub struct Task {
-    pub name: Name,
-    pub places: Vec<String>,
-}
 
 pub struct FlowGraph {
     /// Its edges join nodes that share a task, and carry that task. Nodes that share none may follow one another

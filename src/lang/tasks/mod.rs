@@ -8,6 +8,7 @@ mod expression;
 mod flow;
 mod limits;
 mod lower;
+mod node;
 mod outlook;
 mod parse;
 mod pattern;
@@ -20,7 +21,8 @@ pub mod tests;
 mod tuples;
 
 pub use automaton::Automaton;
-pub use flow::{FINAL, NodeKind};
+pub use flow::FINAL;
+pub use node::NodeKind;
 pub use outlook::Outlook;
 pub use program::{Constraint, Program};
 pub use propagate::propagate;

@@ -2,7 +2,7 @@
 //! can no longer lead to the trap, and a task that needs one of them in order to end never will.
 
 use super::control::END;
-use super::flow::Node;
+use super::node::Node;
 use super::program::Constraint;
 use super::tuples::Tuples;
 use crate::model::Slot;

@@ -1,11 +1,20 @@
 //! From a regular expression to its least deterministic automaton: Thompson's construction, subsets,
 //! then Moore's partition refinement.
 
-use super::automaton::{AutomatonState, Letters};
 use super::limits;
-use super::syntax::Piece;
+use super::syntax::{Name, Piece};
 use crate::source::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+pub struct AutomatonState {
+    pub name: String,
+    pub accepting: bool,
+    /// Where each event of the alphabet leads.
+    pub next: Vec<usize>,
+}
+
+/// Gives the positions in the alphabet of the events that some names stand for.
+pub type Letters<'a> = &'a dyn Fn(&[Name]) -> Result<Vec<usize>, Diagnostic>;
 
 #[derive(Default)]
 struct Point {

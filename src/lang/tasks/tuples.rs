@@ -3,7 +3,8 @@
 
 use super::control::END;
 use super::expression::Interval;
-use super::flow::{FINAL, INITIAL, Move, Node, NodeKind};
+use super::flow::{FINAL, INITIAL};
+use super::node::{Move, Node, NodeKind};
 use super::program::{Constraint, Program};
 use crate::model::{
     Blocked, ControlFlow, Halt, Listing, Location, Message, MessageKind, ProcessId, Reduction, Slot, State, Step,

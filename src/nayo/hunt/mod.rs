@@ -168,7 +168,7 @@ impl<'a> Hunt<'a> {
     /// `trace` ends in the state that rang, whose successors the walker still holds.
     async fn confirm(&mut self, trace: &Trace, ring: Ring, by_nayo: bool, budget: &Budget) -> Result<(), Halt> {
         let last_step = ring.choice.map(|choice| self.walker.successor(&trace.states[trace.steps.len()], choice));
-        let mut trace = self.walker.shorten(trace, &budget.with_grace(GRACE)).await?;
+        let mut trace = self.walker.shorten(trace, &budget.for_at_least(GRACE)).await?;
         if let Some((step, state)) = last_step {
             trace.steps.push(step);
             trace.states.push(state);
@@ -190,7 +190,7 @@ impl<'a> Hunt<'a> {
 
     /// Whether a fresh stepper of the real model takes every step.
     async fn replays(&self, evidence: &Evidence, budget: &Budget) -> Result<bool, Halt> {
-        let (mut stepper, budget) = (self.problem.model.system.clone().stepper(None), budget.with_grace(GRACE));
+        let (mut stepper, budget) = (self.problem.model.system.clone().stepper(None), budget.for_at_least(GRACE));
         let state = |node: usize| &evidence.nodes[node].state;
         let edges = evidence.edges.iter().filter_map(|edge| Some((Some((&**state(edge.from), edge.step?)), edge.to)));
         for (from, to) in [(None, 0)].into_iter().chain(edges) {

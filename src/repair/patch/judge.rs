@@ -29,6 +29,16 @@ pub struct Patched<'a> {
 pub async fn is_hollow(original: &Version, fixed: &Version, budget: &Budget) -> Result<Option<String>, Halt> {
     let Version { sources, problem, outline, outcome, .. } = fixed;
     let patched = Patched { sources, problem, outline, outcome, edits_initial_states: true, may_keep_dead_end: true };
+    // Going round an assertion that always failed is no fix either, unless it marks a place that must not be reached.
+    let unreached = original.problem.model.system.unreached(&original.outcome.steps);
+    for (&span, is_passed) in
+        original.outline.assertions.iter().zip(passed_assertions(problem, outline, &outcome.steps))
+    {
+        let condition = original.sources.slice(span).trim_start_matches("assert").trim_matches([' ', '(', ')']);
+        if !is_passed && !covers(&unreached, span) && !matches!(condition, "false" | "0") {
+            return Ok(Some(format!("no run passes the assertion on line {}", original.sources.line(span))));
+        }
+    }
     objection(original, &patched, budget).await
 }
 

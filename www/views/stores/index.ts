@@ -2,9 +2,10 @@
 import { segmented, toolbar } from "../../ui/controls";
 import { fill, h } from "../../ui/dom";
 import type { ViewDefinition } from "../view";
+import type { WalkedStore } from "./narration";
 import { Race } from "./race";
 import styles from "./stores.css";
-import { Walk, type WalkedStore } from "./walk";
+import { Walk } from "./walk";
 
 type Mode = WalkedStore | "race";
 

@@ -1,7 +1,8 @@
 // What a store did while one state was expanded, in words.
 import type { StoreLookup, StoreWalk } from "#wasm";
 import { count } from "../../ui/format";
-import type { WalkedStore } from "./walk";
+
+export type WalkedStore = "sweep-line" | "comback" | "hash-compaction";
 
 export function narrate({ frames }: StoreWalk, at: number, store: WalkedStore): string {
   const { expanded, lookups, line } = frames[at];

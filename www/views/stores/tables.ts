@@ -1,7 +1,7 @@
 // What each store keeps in place of the states, at one moment of its walk.
 import type { StoreWalk } from "#wasm";
 import { table } from "../../ui/controls";
-import type { WalkedStore } from "./walk";
+import type { WalkedStore } from "./narration";
 
 export function tablesOf(walk: StoreWalk, at: number, store: WalkedStore): HTMLElement[] {
   if (store === "sweep-line") {

@@ -6,11 +6,9 @@ import type { Painter } from "../../draw/painter";
 import { button, empty, legend, numberField, spacer, textField, toolbar } from "../../ui/controls";
 import { fill, h, refill } from "../../ui/dom";
 import type { Context } from "../view";
-import { narrate } from "./narration";
+import { narrate, type WalkedStore } from "./narration";
 import { columnsOf, pictureOf } from "./picture";
 import { tablesOf } from "./tables";
-
-export type WalkedStore = "sweep-line" | "comback" | "hash-compaction";
 
 export class Walk {
   private store: WalkedStore = "sweep-line";

@@ -197,8 +197,8 @@ fn examine(request: &Value, mut puzzle: Puzzle) -> Vec<&'static str> {
     assert!(is_cut || (ending == "not-needed") == whole.accepts(&[]), "{request}");
     let has_no_model = report["searches"][0]["message"].as_str().is_some_and(|text| text.starts_with("No model"));
     if has_no_model {
-        // An open node excuses even an impossible formula, and so does cutting every path.
-        let honest = Puzzle { may_end: true, ..whole.clone() };
+        // An open node excuses even an impossible formula, and so does cutting every fair path.
+        let honest = Puzzle { may_end: true, refuses: puzzle.fairness.is_some(), ..whole.clone() };
         assert_eq!(honest.better(u64::MAX, &[]).flatten(), None, "{request}");
         return Vec::new();
     }

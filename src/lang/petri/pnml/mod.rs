@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
                 _ => Target::Reference(self.attribute(node, "ref")?),
             };
             if self.ids.insert(id, target).is_some() {
-                return Err(Diagnostic::error("duplicate-name", span, format!("The id `{id}` is used twice.")));
+                return Err(Diagnostic::error("duplicate", span, format!("The id `{id}` is used twice.")));
             }
         }
         for &(node, _) in elements.iter().filter(|(node, _)| is_arc(*node)) {

@@ -1,6 +1,7 @@
 //! Sends and receives.
 
-use super::statements::{Role, Statements};
+use super::plan::Role;
+use super::statements::Statements;
 use super::writer::{STEP, Writer, address, at, slot};
 use crate::lang::promela::layout::{MESSAGES, TYPE};
 use crate::lang::promela::program::{Buffer, EdgeId};

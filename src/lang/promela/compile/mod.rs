@@ -7,6 +7,7 @@
 mod channels;
 mod link;
 mod module;
+mod plan;
 mod statements;
 mod writer;
 

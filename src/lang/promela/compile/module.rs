@@ -3,7 +3,8 @@
 
 use super::Buffers;
 use super::link::{ENTRY, MEMORY};
-use super::statements::{Role, Statements};
+use super::plan::{FLIP_BYTES, FORKED, FULL, LIST, MOST_TRAIL, Plan, Role, STEP_BYTES, UNDO, WORK};
+use super::statements::Statements;
 use super::writer::{STATE, STEP, TRAIL, Writer, address, at};
 use crate::lang::promela::layout::COUNT;
 use crate::lang::promela::program::Hold;
@@ -17,57 +18,11 @@ use wasm_encoder::{
     ImportSection, MemoryType, Module, TypeSection,
 };
 
-/// `(state)`: the number of successors.
-const LIST: u32 = 0;
-/// `(state, trail, earlier trail)`.
-pub const UNDO: u32 = 1;
-/// `(state, trail)`: undoes everything, and gives -1.
-pub const GIVE_UP: u32 = 2;
-/// `(state, trail, step, earlier trail)`: adds a successor, and undoes.
-pub const EMIT: u32 = 3;
-/// `(state, trail, step)`: [`Role::Merge`] for the process that began the step.
-pub const MERGE_FIRST: u32 = 4;
-const FIXED: u32 = 5;
-
-/// Globals: the bytes written to the two lists, and the statements run inside atomic sequences.
-const STEP_BYTES: u32 = 0;
-const FLIP_BYTES: u32 = 1;
-pub const WORK: u32 = 2;
-/// Whether an atomic sequence had a choice, and whether a list was full.
-pub const FORKED: u32 = 3;
-const FULL: u32 = 4;
-
-/// Each statement adds to the trail, so this also bounds the depth of calls.
-pub const MOST_TRAIL: usize = 1536;
 const MOST_FLIPS: usize = 1 << 14;
 const MOST_STEPS: usize = 1 << 11;
 const MOST_SLOTS: u32 = 1 << 16;
 const MOST_FIELDS: usize = 32;
 const MOST_BYTES: usize = 8 << 20;
-
-pub struct Plan<'a> {
-    pub system: &'a System,
-    pub shortcuts: Option<&'a Shortcuts>,
-    /// The pids below this have code, and their frames end at `length`.
-    pub pids: usize,
-    pub length: u32,
-    /// The fields of the widest rendezvous message, if there are any such messages.
-    pub fields: Option<u32>,
-    /// By node, whether it is inside a `d_step`.
-    pub is_inner: Vec<bool>,
-    pub trail: u64,
-}
-
-impl Plan<'_> {
-    pub fn function(&self, pid: usize, role: Role) -> u32 {
-        FIXED + pid as u32 * 4 + role as u32
-    }
-
-    /// [`Role::Accept`] and [`Role::Meet`] also take a channel, a number of fields, and the fields.
-    pub fn parameters(&self, role: Role) -> u32 {
-        if matches!(role, Role::Accept | Role::Meet) { 5 + self.fields.unwrap_or(0) } else { 3 }
-    }
-}
 
 /// The module, its buffers and the length of its states, unless the model is beyond it.
 pub fn generate(system: &System, shortcuts: Option<&Shortcuts>) -> Option<(Vec<u8>, Buffers, usize)> {

@@ -1,24 +1,12 @@
 //! The functions of one pid. Each jumps to the code of the node that the process is at.
 
-use super::module::{EMIT, FORKED, MERGE_FIRST, MOST_TRAIL, Plan, WORK};
+use super::plan::{EMIT, FORKED, MERGE_FIRST, MOST_TRAIL, Plan, Role, WORK};
 use super::writer::{STATE, STEP, TRAIL, Writer, address, at};
 use crate::lang::promela::layout::{COUNT, LAST};
 use crate::lang::promela::program::{Choice, EdgeId, Hold, NodeId};
 use crate::lang::promela::run::{PID_SHIFT, SLICE, first_step};
 use crate::lang::promela::table::{Effect, Table};
 use wasm_encoder::{BlockType, Function};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    /// Takes each move, to the end of its step, and gives their number.
-    Offer,
-    /// Goes on while there is one private move, and gives the trail's length.
-    Merge,
-    /// Like `Offer`, for the receives that take a rendezvous message.
-    Accept,
-    /// Asks every other process to accept.
-    Meet,
-}
 
 pub struct Statements<'a, 'w> {
     pub out: &'w mut Writer<'a>,

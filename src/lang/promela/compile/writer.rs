@@ -1,6 +1,6 @@
 //! Writes one function: its locals, its expressions, and its changes to the state.
 
-use super::module::{GIVE_UP, Plan, UNDO};
+use super::plan::{GIVE_UP, Plan, UNDO};
 use crate::lang::promela::program::Scalar;
 use crate::lang::promela::table::{Operand, Table};
 use crate::model::{Binary, ExprId, Exprs, Node};

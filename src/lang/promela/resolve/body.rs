@@ -243,8 +243,13 @@ impl Resolver {
                 _ if !is_late => continue,
                 (_, Element::Record(_)) => None,
                 (None, _) => Some(Term::Number(0)),
-                (Some(Initialiser::Value(_)), _) if whole.shape.length.is_some() => continue,
-                (Some(Initialiser::Value(value)), _) => Some(self.term(value)?),
+                (Some(Initialiser::Value(value)), _) => {
+                    if whole.shape.length.is_some_and(|length| length > 1) {
+                        let message = "As in SPIN, this sets only element 0. Declared at the start, all would be set.";
+                        self.diagnostics.push(Diagnostic::warning("late-array", declarator.span, message));
+                    }
+                    Some(self.term(value)?)
+                }
                 (Some(_), _) => {
                     self.not_portable(declarator.span, "SPIN wants this declared at the start of the process.");
                     continue;

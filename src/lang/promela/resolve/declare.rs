@@ -111,7 +111,7 @@ impl Resolver {
         self.records.insert(name.text.clone(), Rc::new(record)).map_or(Ok(()), |_| Err(declared_twice(name)))
     }
 
-    /// A scalar that `is_late` gets its value from a statement, and not when its process starts.
+    /// A variable that `is_late` gets its value from a statement, and not when its process starts.
     pub(super) fn declare(
         &mut self,
         declaration: &Declaration,
@@ -193,7 +193,7 @@ impl Resolver {
                 let capacity = self.number_in(capacity, 0, limits::STATE_SLOTS as i32)? as u32;
                 buffer = Some(Rc::new(Buffer { capacity, fields: self.message_fields(fields)? }));
             }
-            (Some(Initialiser::Value(_)), Element::Scalar(_)) if is_late && length.is_none() => {}
+            (Some(Initialiser::Value(_)), Element::Scalar(_)) if is_late => {}
             (Some(Initialiser::Value(value)), Element::Scalar(_)) => values.push(Rc::new(self.term(value)?)),
             (Some(Initialiser::List(list)), Element::Scalar(_)) if length.is_some() => {
                 if let Some(extra) = list.get(count) {

@@ -95,9 +95,11 @@ impl Runner {
             Effect::Send { channel, sorted, values } => {
                 let channel = self.channel(system, table, edge, *channel)?;
                 check_width(system, edge, channel, values.len())?;
+                let index =
+                    if *sorted { self.sorted_place(table, channel, values)? } else { channel.length(&self.state) };
                 self.compose(table, channel, values)?;
                 if channel.buffer.capacity > 0 {
-                    self.insert(channel, *sorted);
+                    self.insert(channel, index);
                 }
                 self.observe(system, channel, true)?;
             }
@@ -155,10 +157,15 @@ impl Runner {
         table.start.iter().try_for_each(|&(slot, value)| self.assign(table, Operand::Const(slot as Slot), value))
     }
 
-    fn insert(&mut self, channel: Channel, sorted: bool) {
+    /// SPIN compares a message before it cuts the fields to their types.
+    fn sorted_place(&self, table: &Table, channel: Channel, values: &[Operand]) -> Faulty<usize> {
+        let uncut = values.iter().map(|&value| table.value(value, &self.state)).collect::<Result<Vec<_>, _>>()?;
+        let length = channel.length(&self.state);
+        Ok((0..length).find(|&index| channel.message(index, &self.state) > &uncut[..]).unwrap_or(length))
+    }
+
+    fn insert(&mut self, channel: Channel, index: usize) {
         let (length, width) = (channel.length(&self.state), self.message.len());
-        let is_greater = |&index: &usize| channel.message(index, &self.state) > &self.message[..];
-        let index = if sorted { (0..length).find(is_greater).unwrap_or(length) } else { length };
         for slot in (channel.slot(index)..channel.slot(length)).rev() {
             self.set((slot + width) as u32, self.state[slot]);
         }

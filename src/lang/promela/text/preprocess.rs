@@ -154,6 +154,13 @@ impl Reader<'_> {
         for token in tokens.iter_mut().filter(|token| token.kind == Kind::Name) {
             *token = number(false, token);
         }
+        // These are C's numbers, which Promela's own are not.
+        for token in tokens.iter_mut().filter(|token| token.kind == Kind::Number) {
+            let (digits, radix) = token.text.strip_prefix("0x").map_or((&*token.text, 8), |digits| (digits, 16));
+            if let (true, Ok(value)) = (token.text.starts_with('0'), u32::from_str_radix(digits, radix)) {
+                token.text = value.to_string().into();
+            }
+        }
         tokens.push(end);
         Ok((self.evaluate)(&tokens)? != 0)
     }

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::choices::Target;
-use super::declare::{EntityKind, Placed};
+use super::hierarchy::{EntityKind, Placed};
 use super::value::{At, Frame, Kind, Scalar, Set, Value};
 use crate::lang::smv::flat::{Assignment, Branch, Constraint, HazardKind, Lane, Mark, Unknown, UnknownKind, intervals};
 use crate::lang::smv::syntax::{Expr, ExprKind, Operator, Timing};

@@ -2,97 +2,14 @@
 //! Types come last, since a bound may name a definition or a parameter that is declared later.
 
 use super::Lowerer;
+use super::hierarchy::{Declared, Entity, EntityId, EntityKind, Key, MAIN, Placed};
 use super::value::{At, Frame, Value};
 use crate::lang::smv::flat::{Unknown, UnknownKind};
 use crate::lang::smv::parse::{UNBOUNDED, UNBOUNDED_TYPES};
-use crate::lang::smv::syntax::{Access, Expr, ExprKind, Item, ItemKind, Member, Module, Name, Role, Type, TypeKind};
+use crate::lang::smv::syntax::{Access, Expr, ExprKind, ItemKind, Member, Module, Name, Role, Type, TypeKind};
 use crate::model::{self, Domain, Variable};
 use crate::source::{Diagnostic, Span, TextEdit, limits};
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::rc::Rc;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct EntityId(pub usize);
-
-pub const MAIN: EntityId = EntityId(0);
-
-/// Anything that has a name.
-pub struct Entity<'s> {
-    /// As `main` would write it.
-    pub name: String,
-    pub kind: EntityKind<'s>,
-    pub span: Span,
-}
-
-#[derive(Clone, Copy)]
-pub enum EntityKind<'s> {
-    /// A module instance, with its number if it is a process.
-    Instance(Option<u32>),
-    /// What stands before the dot or the bracket of declared names, such as `p` in `p[0] : user`.
-    Prefix,
-    Array {
-        low: i64,
-        length: usize,
-    },
-    /// An index into [`Hierarchy::variables`].
-    Variable(usize),
-    /// A variable whose type is not known yet, or has an error.
-    Untyped,
-    Define {
-        value: &'s Expr,
-        scope: EntityId,
-    },
-    Parameter {
-        value: &'s Expr,
-        scope: EntityId,
-    },
-    Running(u32),
-    Selector,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Key {
-    Field(Rc<str>),
-    Index(i64),
-}
-
-/// An item in one instance of its module.
-#[derive(Clone, Copy)]
-pub struct Placed<'s> {
-    pub item: &'s Item,
-    pub scope: EntityId,
-    pub process: u32,
-}
-
-pub struct Declared {
-    pub variable: Variable,
-    pub role: Role,
-    pub unknown: u32,
-}
-
-#[derive(Default)]
-pub struct Hierarchy<'s> {
-    pub entities: Vec<Entity<'s>>,
-    pub members: FxHashMap<(EntityId, Key), EntityId>,
-    pub items: Vec<Placed<'s>>,
-    pub variables: Vec<Declared>,
-    pub processes: Vec<(EntityId, &'s Module)>,
-    /// Each symbol's code is its number here plus `first_symbol`, which is past every integer in a mixed type.
-    pub symbols: FxHashMap<Rc<str>, i64>,
-    pub first_symbol: i64,
-    modules: FxHashMap<&'s str, &'s Module>,
-    /// The modules being instantiated, outermost first.
-    open: Vec<&'s str>,
-    slots: usize,
-}
-
-impl<'s> std::ops::Index<EntityId> for Hierarchy<'s> {
-    type Output = Entity<'s>;
-
-    fn index(&self, id: EntityId) -> &Entity<'s> {
-        &self.entities[id.0]
-    }
-}
+use rustc_hash::FxHashSet;
 
 impl<'s> Lowerer<'s> {
     pub(super) fn declare(&mut self, modules: &'s [Module]) -> Option<()> {

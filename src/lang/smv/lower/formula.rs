@@ -3,7 +3,7 @@
 
 use super::Lowerer;
 use super::Seen;
-use super::declare::{EntityKind, MAIN};
+use super::hierarchy::{EntityKind, MAIN};
 use super::value::{At, Scalar, Value};
 use crate::lang::smv::flat::{Mark, StepTest};
 use crate::lang::smv::parse::quote;

@@ -59,6 +59,9 @@ impl<'s> Lowerer<'s> {
                 Some(Scalar::truth(self.flat.exprs.with_constant(Binary::Ne, scalar.expr, 0), scalar.fault))
             }
             (Function::Bool, _) => self.mismatch(span, &Value::Scalar(scalar), "an integer or a word[1]"),
+            (Function::ToInt, Kind::Word { bits, signed }) if bits > 31 + u8::from(signed) => {
+                self.mismatch(span, &Value::Scalar(scalar), "a word that fits in a signed integer of 32 bits")
+            }
             (Function::ToInt, Kind::Bool | Kind::Int | Kind::Word { .. }) => {
                 Some(self.number(scalar.expr, scalar.low, scalar.high, scalar.fault))
             }

@@ -1,6 +1,6 @@
 //! What a name stands for: variables, fields, array elements, and the expansion of definitions and parameters.
 
-use super::declare::{EntityId, EntityKind, Key, MAIN};
+use super::hierarchy::{EntityId, EntityKind, Key, MAIN};
 use super::value::{At, CLEAR_OF_SYMBOLS, Frame, Kind, Scalar, Value};
 use super::{Lowerer, Seen};
 use crate::lang::smv::flat::HazardKind;

@@ -1,7 +1,7 @@
 //! What an expression stands for while it is lowered, and NuSMV's rules for when two types go together.
 
 use super::Lowerer;
-use super::declare::EntityId;
+use super::hierarchy::EntityId;
 use crate::lang::smv::flat::{Lane, intervals};
 use crate::lang::smv::syntax::Expr;
 use crate::model::{Binary, Domain, ExprId};

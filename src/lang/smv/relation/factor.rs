@@ -2,7 +2,7 @@
 //! They are found once and then replayed for each combination with the other factors.
 
 use super::loops::Loops;
-use super::plan::{Group, Rules};
+use super::rules::{Group, Rules};
 use crate::lang::smv::flat::{Flat, UnknownKind, store};
 use crate::lang::smv::solve::{Outcome, Solver, Sought};
 use crate::model::{Slot, Write};

@@ -1,7 +1,7 @@
 //! Solves a group of unknowns by nested loops over compiled code, testing each constraint as soon as it can.
 //! This beats the solver wherever few candidates are thrown away.
 
-use super::plan::{Group, Rules};
+use super::rules::{Group, Rules};
 use crate::lang::smv::flat::{Flat, intervals, merge, store};
 use crate::lang::smv::solve::Outcome;
 use crate::model::{Code, Slot, Variable};

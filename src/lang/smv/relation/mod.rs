@@ -5,6 +5,7 @@ mod factor;
 mod lister;
 mod loops;
 mod plan;
+mod rules;
 mod story;
 
 use super::flat::{Flat, StepTest};

@@ -1,7 +1,7 @@
 //! What happened in a step: inputs that explain it, which are solved for again, and the arms that it took.
 //! Source repair asks this of every step of a model, so all code is compiled once.
 
-use super::plan::Rules;
+use super::rules::Rules;
 use crate::lang::smv::flat::{Branch, Flat, Mark, Unknown, UnknownKind, store};
 use crate::lang::smv::solve::{Outcome, Solver, Sought};
 use crate::lang::smv::syntax::Timing;

@@ -1,7 +1,7 @@
 //! Conditions and values, read into postfix order.
 
 use super::super::syntax::{Expr, Operator, Term};
-use super::{is_name, statement};
+use super::{is_name, starts_alternative};
 use crate::source::Span;
 use crate::source::lex::Kind;
 use crate::source::parse::{Parsed, Tokens, natural, nested, word};
@@ -38,7 +38,7 @@ fn operator(input: Tokens<'_>) -> Option<(Operator, u8)> {
     let token = Some(input.peek()).filter(|token| matches!(token.kind, Kind::Name | Kind::Symbol))?;
     Some(match &*token.text {
         // The same word parts the alternatives of a `select`.
-        "or" if statement::starts_alternative(input.advance()) => return None,
+        "or" if starts_alternative(input.advance()) => return None,
         "or" | "||" => (Operator::Or, 1),
         "and" | "&&" => (Operator::And, 2),
         "=" | "==" => (Operator::Equal, COMPARISON),

@@ -163,3 +163,7 @@ fn separated<'a, T>(input: Tokens<'a>, by: &str, item: fn(Tokens<'a>) -> Parsed<
     }
     Ok((rest, items))
 }
+
+fn starts_alternative(input: Tokens<'_>) -> bool {
+    ["when", "accept", "call", "terminate"].iter().any(|opener| input.peek().is(opener))
+}

@@ -1,17 +1,13 @@
 //! The statements of a task.
 
 use super::super::syntax::{Alternative, Body, Statement, StatementKind};
-use super::{expr, is_name, keep, name, named_end, skip};
+use super::{expr, is_name, keep, name, named_end, skip, starts_alternative};
 use crate::source::parse::{Parsed, Tokens, nested, word};
 
 const OPENERS: [&str; 9] = ["null", "event", "exit", "loop", "while", "if", "call", "accept", "select"];
 
 pub fn starts(input: Tokens<'_>) -> bool {
     OPENERS.iter().any(|opener| input.peek().is(opener)) || is_name(input) && input.ahead(1).is(":=")
-}
-
-pub fn starts_alternative(input: Tokens<'_>) -> bool {
-    ["when", "accept", "call", "terminate"].iter().any(|opener| input.peek().is(opener))
 }
 
 pub fn statements(input: Tokens<'_>) -> Parsed<'_, Vec<Statement>> {

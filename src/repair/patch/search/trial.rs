@@ -144,7 +144,7 @@ impl Searcher<'_> {
             return Ok(Trial::Refused("it breaks a constraint".into()));
         }
         // The patch is proved, so it is not to be lost for want of time to describe it.
-        let grace = self.budget.with_grace(1.0);
+        let grace = self.budget.with_grace();
         let before = match self.census.take() {
             Some(before) => before,
             None => Census::take(&original.version.problem.model, &grace).await?,

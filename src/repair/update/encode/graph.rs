@@ -122,8 +122,9 @@ impl Encoding<'_> {
         let omitted = self.task.structure.nodes.get(from).map_or(&[][..], |node| &node.omitted);
         for &process in self.processes.iter().rev() {
             let moves = |step: Option<Step>| step.is_some_and(|step| system.movers(step).contains(&Some(process)));
-            let elsewhere = self.sat.constant(omitted.iter().any(|&step| moves(Some(step))));
-            let can = self.sat.or(arcs.iter().filter(|arc| moves(arc.step)).map(|arc| arc.present).chain([elsewhere]));
+            let begins = |step: Option<Step>| step.is_some_and(|step| system.movers(step)[0] == Some(process));
+            let elsewhere = self.sat.constant(omitted.iter().any(|&step| begins(Some(step))));
+            let can = self.sat.or(arcs.iter().filter(|arc| begins(arc.step)).map(|arc| arc.present).chain([elsewhere]));
             for arc in arcs.iter_mut() {
                 arc.marks.insert(fairness.justice.len(), if moves(arc.step) { self.sat.constant(true) } else { !can });
             }
