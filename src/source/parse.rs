@@ -210,6 +210,19 @@ pub fn natural(input: Tokens<'_>) -> Parsed<'_, i64> {
     }
 }
 
+/// One or more of something, with commas between them. Unlike nom's lists, it does not back out of a last comma.
+pub fn commas<'a, T>(mut input: Tokens<'a>, mut one: impl FnMut(Tokens<'a>) -> Parsed<'a, T>) -> Parsed<'a, Vec<T>> {
+    let mut items = Vec::new();
+    loop {
+        let (rest, item) = one(input)?;
+        items.push(item);
+        if !rest.peek().is(",") {
+            return Ok((rest, items));
+        }
+        input = rest.advance();
+    }
+}
+
 /// Runs `parser` one level deeper. Every recursive rule goes through this, so no input overflows the stack.
 pub fn nested<'a, T>(input: Tokens<'a>, parser: impl FnOnce(Tokens<'a>) -> Parsed<'a, T>) -> Parsed<'a, T> {
     if input.depth >= limits::NESTING {

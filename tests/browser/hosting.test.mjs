@@ -121,6 +121,11 @@ test("setting name and source checks again, and a missing src ends in a sentence
   assert.deepEqual(verdictsOf(await afterCheck(page, () => set(LIGHT))), ["fails", "holds"]);
   assert.deepEqual(verdictsOf(await afterCheck(page, () => set({ source: MENDED }))), ["holds", "holds"]);
   assert.equal((await afterCheck(page, () => set({ name: "m.smv" }))).diagnostics[0].severity, "error");
+
+  const missing = page.locator("model-mend[src]");
+  await afterCheck(page, () => missing.evaluate((element, all) => void Object.assign(element, all), LIGHT));
+  assert.deepEqual(await missing.locator(".verdict-words").allTextContents(), ["fails", "holds"]);
+  assert.equal(await page.getByText("could not be loaded").count(), 0);
 });
 
 test("both snippets of the Embed button work, the iframe in a sandbox, and markup stays text", async (t) => {

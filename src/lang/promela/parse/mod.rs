@@ -8,7 +8,7 @@ use super::constant::constant;
 use super::syntax::{Body, ClaimKind, Expr, ExprKind, Name, Process, Reference, Unit};
 use super::text;
 use crate::source::lex::{Kind, Token};
-use crate::source::parse::{Parsed, SyntaxError, Tokens, explain, parse_all, word};
+use crate::source::parse::{Parsed, SyntaxError, Tokens, commas, explain, parse_all, word};
 use crate::source::{Diagnostic, Sources, Span, limits};
 use nom::Parser as _;
 use nom::combinator::opt;
@@ -110,19 +110,12 @@ impl Parser {
         self.warnings.push(Diagnostic::warning("not-portable", span, message));
     }
 
-    /// One or more items with commas between them.
     fn commas<'a, T>(
         &mut self,
-        mut input: Tokens<'a>,
+        input: Tokens<'a>,
         item: fn(&mut Parser, Tokens<'a>) -> Parsed<'a, T>,
     ) -> Parsed<'a, Vec<T>> {
-        let mut items = Vec::new();
-        loop {
-            let (rest, next) = item(self, input)?;
-            items.push(next);
-            let Some(more) = over(",", rest) else { return Ok((rest, items)) };
-            input = more;
-        }
+        commas(input, |input| item(self, input))
     }
 
     fn unit<'a>(&mut self, input: Tokens<'a>) -> Parsed<'a, Unit> {

@@ -8,7 +8,7 @@ pub use tokens::{not_portable, quote};
 
 use super::syntax::{Item, ItemKind, Member, Module, Name, Role, SpecKind, Timing, Type, TypeKind};
 use crate::source::lex::Kind;
-use crate::source::parse::{Parsed, Tokens, explain, nested, word};
+use crate::source::parse::{Parsed, Tokens, commas, explain, nested, word};
 use crate::source::{Diagnostic, Span, TextEdit, limits};
 use expr::{bound, expression, integer, reference};
 use nom::Parser;
@@ -182,19 +182,6 @@ fn becomes(input: Tokens<'_>) -> Parsed<'_, Span> {
         return input.refuse(error.with_fix("Change to :=", vec![TextEdit::new(token.span, ":=")]));
     }
     word(":=")(input)
-}
-
-/// One or more of something, with commas between them.
-fn commas<'a, T>(mut rest: Tokens<'a>, one: fn(Tokens<'a>) -> Parsed<'a, T>) -> Parsed<'a, Vec<T>> {
-    let mut items = Vec::new();
-    loop {
-        let (after, item) = one(rest)?;
-        items.push(item);
-        if !after.peek().is(",") {
-            return Ok((after, items));
-        }
-        rest = after.advance();
-    }
 }
 
 /// Parameters or arguments, whose brackets may be empty or left out.
