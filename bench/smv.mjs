@@ -1,7 +1,8 @@
 // SMV: the median small model, the sliding window against NuSMV, and how CTL with fairness grows.
 // The course files are used if ../shared has them, and NuSMV if it is on PATH.
-import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { check } from "../pkg/index.js";
 import { inRoot } from "../tools/setup.mjs";
 
@@ -46,8 +47,15 @@ function smallModels() {
 
 export default async ({ figure, median }) => {
   const hasPeer = !spawnSync("NuSMV", ["-h"]).error;
-  const peer = (source) =>
-    median(() => spawnSync("NuSMV", [], { input: source, stdio: ["pipe", "ignore", "ignore"] }), 3);
+  function peer(source) {
+    const file = inRoot("build/peer.smv");
+    writeFileSync(file, source);
+    // A run that stops early would be timed as a quick one.
+    return median(
+      () => assert.match(execFileSync("NuSMV", [file], { encoding: "utf8", stdio: "pipe" }), /is false/),
+      3,
+    );
+  }
   const middle = (list) => list.sort((a, b) => a - b)[list.length >> 1];
 
   const [kind, paths] = smallModels();
@@ -55,13 +63,17 @@ export default async ({ figure, median }) => {
   const times = [];
   for (const source of sources) times.push(await median(() => decide(source), 3));
   figure(`The median ${kind}, of ${sources.length}`, middle(times), "ms", { atMost: 5 });
-  figure("The slowest", times.at(-1), "ms");
+  figure("The slowest", Math.max(...times), "ms");
 
   const window = slidingWindow(32);
   figure("Sliding window 32", (await decide(window, "fails")).states, "states");
   const time = await median(() => decide(window, "fails"));
   figure("Sliding window 32, every state and both counterexamples", time, "ms", { atMost: 300 });
-  if (hasPeer) figure("Sliding window 32, against NuSMV", (await peer(window)) / time, "times", { atLeast: 10 });
+  if (hasPeer) {
+    const theirs = await peer(window);
+    figure("Sliding window 32, in NuSMV", theirs, "ms");
+    figure("Sliding window 32, against NuSMV", theirs / time, "times", { atLeast: 10 });
+  }
 
   const small = await median(() => decide(rings(20_000), "holds"), 3);
   const large = await median(() => decide(rings(200_000), "holds"), 3);
