@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { openPage, showView } from "./harness.mjs";
+import { afterCheck, openPage, screenshot, showView } from "./harness.mjs";
 
 test("the stores are compared, and stepped through, on the runners", async (t) => {
   const page = await openPage(t, { example: "runners.cpn" });
@@ -28,4 +28,27 @@ test("the stores are compared, and stepped through, on the runners", async (t) =
 
   await press("Hash compaction");
   await story(/^1 of [1-8]\./);
+});
+
+test("the options set a store's hash width or measure, and a verdict in doubt says so", async (t) => {
+  const page = await openPage(t, { example: "runners.cpn" });
+  await page.getByRole("button", { name: "Options" }).click();
+  const choose = (label) =>
+    afterCheck(page, () => page.locator(".options").getByLabel("Store").selectOption({ label }));
+  async function enter(label, text) {
+    await page.locator(".options").getByLabel(label).fill(text);
+    return afterCheck(page, () => page.locator(".options").getByLabel(label).press("Enter"));
+  }
+  const words = () => page.locator(".verdict-words").allTextContents();
+
+  assert.equal((await choose("Hash compaction")).states, 10);
+  assert.equal((await words())[0], "fails");
+  assert.ok((await enter("Hash bits", "2")).states <= 4);
+  assert.equal((await words())[2], "probably fails");
+  await screenshot(page, "hash-width");
+
+  assert.equal((await choose("Sweep-line")).properties[2].verdict, "holds");
+  assert.match((await enter("Progress", "nonsense")).diagnostics[0].message, /progress measure/);
+  await screenshot(page, "progress-measure");
+  assert.equal((await choose("Hash compaction")).states, 10);
 });

@@ -35,3 +35,13 @@ test("the race measures nine strategies, and one of them can be used for checkin
   const report = await afterCheck(page, () => page.getByRole("button", { name: "Check with Depth-first" }).click());
   assert.deepEqual([verdictsOf(report), report.states], [["fails"], Number(visited)]);
 });
+
+test("the options have the data-flow algorithm decide", async (t) => {
+  const page = await openPage(t, { example: "lock.tasks" });
+  await page.getByRole("button", { name: "Options" }).click();
+  const box = page.getByRole("checkbox", { name: "Decide by data flow" });
+  assert.deepEqual(verdictsOf(await afterCheck(page, () => box.check())), ["holds"]);
+  await page.keyboard.press("Escape");
+  await page.getByRole("button", { name: "Options" }).click();
+  assert.ok(await box.isChecked());
+});

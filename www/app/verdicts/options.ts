@@ -1,6 +1,6 @@
 // The options of a check: fairness, limits, the search and the store.
-import { button, checkbox, numberField, select } from "../../ui/controls";
-import { h } from "../../ui/dom";
+import { button, checkbox, numberField, select, textField } from "../../ui/controls";
+import { fill, h } from "../../ui/dom";
 import type { Options } from "../../views/view";
 import type { Frame } from "../context";
 
@@ -20,12 +20,30 @@ const STORES = [
   ["sweep-line", "Sweep-line"],
 ] as const;
 
+/** What can be set for the store that is chosen. */
+function storeField(frame: Frame) {
+  const { store, hashBits, progress = "" } = frame.options;
+  if (store === "sweep-line") {
+    const change = (text: string) => frame.setOptions({ progress: text.trim() || undefined });
+    return textField("Progress", progress, change, "the model's own");
+  }
+  if (store !== "hash-compaction" && store !== "comback") return undefined;
+  const limits = { min: 1, max: 64, placeholder: "automatic" };
+  return numberField("Hash bits", hashBits, (hashBits) => frame.setOptions({ hashBits }), limits);
+}
+
 export function optionsPanel(frame: Frame, close: () => void) {
   const { options } = frame;
   const language = frame.bench.model?.language;
   const set = (changes: Options) => frame.setOptions(changes);
   const limit = (label: string, key: "maxStates" | "maxSeconds" | "maxMegabytes", placeholder: string, max?: number) =>
     numberField(label, options[key], (value) => set({ [key]: value }), { min: 1, max, placeholder });
+  const ofStore = h("div", { class: "store-field" }, storeField(frame));
+  function chooseStore(store: Options["store"]) {
+    // A setting of the last store would otherwise act unseen.
+    set({ store, hashBits: undefined, progress: undefined });
+    fill(ofStore, storeField(frame));
+  }
   function reset() {
     const keys = Object.keys(frame.options).filter((key) => key !== "fairness" || !frame.isExercise);
     set(Object.fromEntries(keys.map((key) => [key, undefined])));
@@ -39,12 +57,15 @@ export function optionsPanel(frame: Frame, close: () => void) {
       checkbox("Weak fairness", options.fairness === "weak", (isOn) => set({ fairness: isOn ? "weak" : undefined })),
     language === "tasks" &&
       checkbox("Add constraints as needed", options.refine !== false, (isOn) => set({ refine: isOn && undefined })),
+    language === "tasks" &&
+      checkbox("Decide by data flow", options.dataFlow === true, (isOn) => set({ dataFlow: isOn || undefined })),
     checkbox("Count every state", options.countStates === true, (isOn) => set({ countStates: isOn || undefined })),
     limit("Most states", "maxStates", options.maxMegabytes ? "no limit" : "10000000"),
     limit("Most seconds", "maxSeconds", "15"),
     limit("Most megabytes", "maxMegabytes", "1024", 4096),
     select("Search", SEARCHES, options.search, (search) => set({ search } as Options)),
-    select("Store", STORES, options.store, (store) => set({ store })),
+    select("Store", STORES, options.store, chooseStore),
+    ofStore,
     button("Back to the defaults", reset),
   );
 }

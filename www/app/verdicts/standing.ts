@@ -18,7 +18,10 @@ const HOLLOW: Record<string, string> = {
 };
 
 export function standingOf({ verdict, caveats, value, counterexample }: PropertyView): Standing {
-  if (verdict === "fails") return { tone: "fails", icon: "cross", words: "fails" };
+  if (verdict === "fails") {
+    const isInDoubt = caveats.some(({ kind }) => kind === "probabilistic");
+    return { tone: "fails", icon: "cross", words: isInDoubt ? "probably fails" : "fails" };
+  }
   if (verdict === "unknown")
     return { tone: "muted", icon: "unknown", words: counterexample ? "inconclusive" : "not finished" };
   if (caveats.length > 0) {
