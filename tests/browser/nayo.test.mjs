@@ -57,6 +57,8 @@ test("a check that is cut off offers the hunt, which tells a real run from a mer
   const page = await openPage(t, { name: "queue.fsm", source, options: { maxStates: 5 } });
   await press(page, "Hunt for bugs with NAYO");
   await page.getByText("1 violation confirmed.").waitFor();
+  // The hunt streams its news, and the claim may come after the violation.
+  await page.getByText("A NAYO search reached this set").waitFor();
   assert.deepEqual(await page.locator(".nayo-leads .badge").allTextContents(), ["Unconfirmed", "Confirmed"]);
   await page.locator(".nayo").getByRole("button", { name: "Cancel" }).click();
   await page.locator(".nayo .progress").waitFor({ state: "hidden" });
