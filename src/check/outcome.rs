@@ -112,8 +112,9 @@ impl Caveat {
 
     /// For a verdict from a store that may have lost states.
     pub fn probabilistic(chance: f64) -> Caveat {
+        let figure = if chance < 0.01 { format!("{chance:.1e}") } else { format!("{:.0}%", 100.0 * chance) };
         let message = format!(
-            "Hash compaction takes two states for one if their hashes are equal. The chance that it missed a state is about {chance:.1e}."
+            "Hash compaction takes two states for one if their hashes are equal. The chance that it missed a state is about {figure}."
         );
         Caveat::new(CaveatKind::Probabilistic, message)
     }

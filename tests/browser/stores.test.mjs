@@ -43,8 +43,11 @@ test("the options set a store's hash width or measure, and a verdict in doubt sa
 
   assert.equal((await choose("Hash compaction")).states, 10);
   assert.equal((await words())[0], "fails");
-  assert.ok((await enter("Hash bits", "2")).states <= 4);
+  const narrow = await enter("Hash bits", "2");
+  assert.ok(narrow.states <= 4);
   assert.equal((await words())[2], "probably fails");
+  assert.match(await page.locator(".verdict-totals strong").textContent(), /1 probably fails/);
+  assert.match(narrow.properties[2].caveats[0].message, /about \d+%/);
   await screenshot(page, "hash-width");
 
   assert.equal((await choose("Sweep-line")).properties[2].verdict, "holds");

@@ -17,11 +17,13 @@ const HOLLOW: Record<string, string> = {
   probabilistic: "probably holds",
 };
 
-export function standingOf({ verdict, caveats, value, counterexample }: PropertyView): Standing {
-  if (verdict === "fails") {
-    const isInDoubt = caveats.some(({ kind }) => kind === "probabilistic");
-    return { tone: "fails", icon: "cross", words: isInDoubt ? "probably fails" : "fails" };
-  }
+const probablyFails = ({ verdict, caveats }: PropertyView) =>
+  verdict === "fails" && caveats.some(({ kind }) => kind === "probabilistic");
+
+export function standingOf(property: PropertyView): Standing {
+  const { verdict, caveats, value, counterexample } = property;
+  if (verdict === "fails")
+    return { tone: "fails", icon: "cross", words: probablyFails(property) ? "probably fails" : "fails" };
   if (verdict === "unknown")
     return { tone: "muted", icon: "unknown", words: counterexample ? "inconclusive" : "not finished" };
   if (caveats.length > 0) {
@@ -36,8 +38,10 @@ export function standingOf({ verdict, caveats, value, counterexample }: Property
 /** "1 fails, 2 hold". */
 export function summaryOf(properties: readonly PropertyView[]): string {
   const tally = (tone: Tone) => properties.filter((property) => standingOf(property).tone === tone).length;
+  const inDoubt = properties.filter(probablyFails).length;
   const parts: [number, string, string][] = [
-    [tally("fails"), "fails", "fail"],
+    [tally("fails") - inDoubt, "fails", "fail"],
+    [inDoubt, "probably fails", "probably fail"],
     [tally("muted"), "undecided", "undecided"],
     [tally("caveat"), "holds with a caveat", "hold with caveats"],
     [tally("holds"), "holds", "hold"],
