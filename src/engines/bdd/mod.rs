@@ -1,6 +1,7 @@
 //! The BDD engine: every verdict, count and caveat that listing gives, from sets of states that are never listed.
 //! docs/engines.md describes it.
 
+mod build;
 mod caveats;
 mod checker;
 mod ctl;

@@ -2,13 +2,13 @@
 //!
 //! The bits are the state's, then the inputs', then spare ones for the tableau of an LTL formula.
 
-use super::diagram::{Bdd, Manager, Variable};
-use super::order::first_order;
-use super::partition::{Direction, Frame, Partition, Point};
+use super::build::Diagrams;
+use super::diagram::{Bdd, Manager};
+use super::partition::{Direction, Point};
 use super::relation::Relation;
 use super::tableau;
-use super::translate::{Translation, conjoin};
-use crate::bits::{Circuit, Leaf, Lit, Next};
+use super::translate::Translation;
+use crate::bits::{Circuit, Lit};
 use modelmend_core::budget::{Budget, Stop};
 use modelmend_core::logic::{Fairness, Formula};
 use modelmend_core::model::{Halt, Model, State, Step, Trace};
@@ -52,15 +52,11 @@ impl System {
         }
         let first_spare = circuit.state_bits() + circuit.input_bits();
         let spare_bits = first_spare..first_spare + tableau::bits_for(formulas, fairness);
-        let order = spare_bits.clone().chain(first_order(&circuit, budget).await?).collect();
-        let manager = Rc::new(Manager::new(order, budget));
-        let valid = all_of(&manager, &circuit, &circuit.valid, &Bdd::TRUE).await?;
-        let initial = all_of(&manager, &circuit, &circuit.initial, &valid).await?;
-        let relation = relation_of(&manager, &mut circuit).await?;
+        let Diagrams { valid, initial, relation } = Diagrams::of(&mut circuit, &spare_bits, budget).await?;
         Ok(System {
             model: model.clone(),
             fairness: fairness.clone(),
-            manager,
+            manager: relation.manager.clone(),
             relation,
             initial,
             spare_bits,
@@ -181,43 +177,4 @@ impl System {
         }
         Ok(trace)
     }
-}
-
-async fn all_of(manager: &Manager, circuit: &Circuit, conjuncts: &[Lit], start: &Bdd) -> Result<Bdd, Stop> {
-    conjoin(manager, start, Translation::new(circuit, conjuncts).run(manager, &Bdd::TRUE).await?).await
-}
-
-async fn relation_of(manager: &Rc<Manager>, circuit: &mut Circuit) -> Result<Relation, Stop> {
-    let first_input = circuit.state_bits();
-    let inputs = first_input..first_input + circuit.input_bits();
-    let mut frames = Vec::new();
-    let mut wires = Vec::new();
-    for process in &circuit.processes {
-        let first_wire = wires.len();
-        let mut changed = Vec::new();
-        for (bit, &next) in (0..).zip(&process.next) {
-            if next != Next::Keep {
-                changed.push(bit);
-            }
-            if let Next::Is(function) = next {
-                let target = circuit.aig.leaf(Leaf::Next(bit));
-                wires.push(circuit.aig.iff(target, function));
-            }
-        }
-        wires.extend(&process.constraints);
-        wires.push(process.running);
-        frames.push((changed, first_wire..wires.len() - 1));
-    }
-    let diagrams = Translation::new(circuit, &wires).run(manager, &Bdd::TRUE).await?;
-    let mut processes = Vec::new();
-    for (changed, own) in frames {
-        let running = &diagrams[own.end];
-        let mut point = vec![false; manager.bits()];
-        manager.satisfy(running, &mut point);
-        let value = |variable: Variable| (variable, point[variable.bit() as usize]);
-        let selector = manager.support(running).into_iter().map(value).collect();
-        let frame = Frame { inputs: inputs.clone(), selector, changed };
-        processes.extend(Partition::new(manager, frame, &diagrams[own]).await?.map(Rc::new));
-    }
-    Ok(Relation { manager: manager.clone(), processes, bits: (0..first_input).collect(), care: Bdd::TRUE })
 }

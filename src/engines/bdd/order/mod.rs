@@ -1,6 +1,4 @@
-//! The first order of the bits, from the circuit alone. Words that meet are interleaved, what is read goes above
-//! what reads it, and what belongs together stays together. Where the circuit has no preference, the order of
-//! declaration stands.
+//! Orders of the bits to start from, found from the circuit alone. In all of them, words that meet are interleaved.
 
 mod arrange;
 mod blocks;
@@ -8,6 +6,7 @@ mod nets;
 
 use crate::bits::{Aig, Circuit, Gate, Leaf};
 use modelmend_core::budget::{Budget, Stop};
+use modelmend_core::sort::Order;
 
 /// The bit of a leaf. The inputs' bits follow the state's.
 pub fn bit_of(circuit: &Circuit, leaf: Leaf) -> u32 {
@@ -17,13 +16,26 @@ pub fn bit_of(circuit: &Circuit, leaf: Leaf) -> u32 {
     }
 }
 
-/// The state and input bits, from the top down.
-pub async fn first_order(circuit: &Circuit, budget: &Budget) -> Result<Vec<u32>, Stop> {
+/// Distinct orders of the state and input bits, each from the top down. No one way of ordering suits every model:
+///
+/// 1. What is read goes above what reads it, and what belongs together stays together.
+/// 2. The same, but with what most of the model reads on top, such as a lift's floor above all its buttons.
+/// 3. The order of declaration, since authors often know what belongs together.
+pub async fn candidates(circuit: &Circuit, budget: &Budget) -> Result<Vec<Vec<u32>>, Stop> {
     let blocks = blocks::of(circuit, budget).await?;
     let wiring = nets::of(circuit, &blocks);
     budget.spend(circuit.aig.len() / 4).await?;
-    let places = arrange::arrange(&wiring, budget).await?;
-    Ok(places.into_iter().filter_map(|place| blocks.get(place as usize)).flatten().copied().collect())
+    let arranged = arrange::arrange(&wiring, budget).await?;
+    let mut hubs_first = arranged.clone();
+    hubs_first.order_by_key(|&cell| 2 * wiring.fan_out[cell as usize] < blocks.len());
+    let mut orders = Vec::new();
+    for cells in [arranged, hubs_first, wiring.cells] {
+        let order = cells.into_iter().filter_map(|cell| blocks.get(cell as usize)).flatten().copied().collect();
+        if !orders.contains(&order) {
+            orders.push(order);
+        }
+    }
+    Ok(orders)
 }
 
 /// A few numbers in ascending order, or the fact that there are more.

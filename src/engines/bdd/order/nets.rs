@@ -18,6 +18,8 @@ pub struct Wiring {
     /// The cells in their first order.
     pub cells: Vec<u32>,
     pub nets: Vec<Net>,
+    /// How many cells read each.
+    pub fan_out: Vec<usize>,
 }
 
 /// Cells that should be near each other. It costs `weight` for each place that it spans.
@@ -38,7 +40,9 @@ pub fn of(circuit: &Circuit, blocks: &[Vec<u32>]) -> Wiring {
     let supports = Few::below_each(&circuit.aig, &|leaf| Some(block_of[bit_of(circuit, leaf) as usize]));
     let (cell_count, reads) = reads(circuit, &block_of, &supports, blocks.len());
     let width = |cell: usize| blocks.get(cell).map_or(1, Vec::len);
-    let mut nets = directed_nets(&reads, cell_count, &width);
+    let mut fan_out = vec![0; cell_count];
+    reads.iter().for_each(|&(source, _)| fan_out[source as usize] += 1);
+    let mut nets = directed_nets(&reads, &fan_out, &width);
     nets.extend(gate_nets(&supports, blocks.len(), &width));
     // A signal starts below the last block that it reads. Signals are numbered after the signals that read them.
     let mut last_block: Vec<usize> = (0..cell_count).map(|cell| if cell < blocks.len() { cell } else { 0 }).collect();
@@ -50,7 +54,7 @@ pub fn of(circuit: &Circuit, blocks: &[Vec<u32>]) -> Wiring {
     }
     let mut cells: Vec<u32> = (0..cell_count as u32).collect();
     cells.order_by_key(|&cell| last_block[cell as usize]);
-    Wiring { cells, nets }
+    Wiring { cells, nets, fan_out }
 }
 
 /// The number of cells, and each pair of a cell and one that reads it.
@@ -107,13 +111,10 @@ fn reads(circuit: &Circuit, block_of: &[u32], supports: &[Few], blocks: usize) -
 
 /// A cell that many read is remembered once for them all, and is best above them. A function that reads many cells
 /// is remembered as its value so far, and is best below them. Each read goes with the busier of its two ends.
-fn directed_nets(reads: &[(u32, u32)], cells: usize, width: &dyn Fn(usize) -> usize) -> Vec<Net> {
-    let mut fan_out = vec![0; cells];
+fn directed_nets(reads: &[(u32, u32)], fan_out: &[usize], width: &dyn Fn(usize) -> usize) -> Vec<Net> {
+    let cells = fan_out.len();
     let mut fan_in = vec![0; cells];
-    for &(source, reader) in reads {
-        fan_out[source as usize] += 1;
-        fan_in[reader as usize] += 1;
-    }
+    reads.iter().for_each(|&(_, reader)| fan_in[reader as usize] += 1);
     let broadcast = |cell: usize| {
         let weight = width(cell).min(4) as f32;
         Net { cells: vec![cell as u32], weight, above: weight, below: 0.0 }
