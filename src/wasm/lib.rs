@@ -2,10 +2,13 @@
 
 use modelmend::shell::{self as api, Answer};
 use modelmend_core::budget;
-use serde::Serialize;
 use serde_json::{Value, json};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
+
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: budget::GrowingAhead = budget::GrowingAhead;
 
 #[wasm_bindgen]
 pub struct Session(Rc<api::Session>);
@@ -56,6 +59,7 @@ impl Job {
     }
 }
 
+/// One long text crosses the border several times sooner than the many values in it.
 fn to_js(value: &Value) -> JsValue {
-    value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).unwrap_or(JsValue::NULL)
+    js_sys::JSON::parse(&value.to_string()).unwrap_or(JsValue::NULL)
 }

@@ -105,3 +105,13 @@ test("a request of the wrong shape is a report from every call", async () => {
     for (const call of [check, repair, nayo]) assert.equal(errorsOf(await call(request)).length, 1);
   }
 });
+
+test("a run that is widest in its middle keeps within the allowance for evidence", async () => {
+  const source = `chan queue = [1500] of { int };
+init { int n; do :: nfull(queue) -> queue ! 1000000 :: full(queue) -> break od;
+  do :: queue ? n :: empty(queue) -> assert(false) od }`;
+  const report = await check({ name: "m.pml", source, properties: ["assert"], maxMegabytes: 128 });
+  assert.deepEqual(verdictsOf(report), ["fails"]);
+  assert.ok(report.properties[0].counterexample.omitted > 0);
+  assert.ok(JSON.stringify(report).length < 5 << 20);
+});

@@ -3,10 +3,14 @@
 
 mod clock;
 mod job;
+#[cfg(target_arch = "wasm32")]
+mod memory;
 mod turns;
 
 pub use clock::now;
 pub use job::Job;
+#[cfg(target_arch = "wasm32")]
+pub use memory::GrowingAhead;
 pub use turns::Contender;
 
 use serde::Serialize;
@@ -157,18 +161,6 @@ impl Budget {
     /// Hands a partial result, such as a proved patch, to whoever runs the job.
     pub fn publish(&self, event: &impl Serialize) {
         self.shared.published.borrow_mut().extend(serde_json::to_value(event));
-    }
-}
-
-/// Each growth of wasm memory makes the host collect garbage, and the allocator grows it no more than it must. So
-/// work that has passed `foreseen` bytes has half as much again allocated and freed, which costs nothing until used.
-pub fn grow_ahead(bytes: usize, foreseen: &mut usize) {
-    if cfg!(target_arch = "wasm32") && bytes > (*foreseen).max(1 << 20) {
-        let mut spare = Vec::<u8>::new();
-        let more = (bytes / 2).clamp(8 << 20, 256 << 20);
-        _ = spare.try_reserve_exact(more);
-        std::hint::black_box(&spare);
-        *foreseen = bytes.saturating_add(more / 2);
     }
 }
 

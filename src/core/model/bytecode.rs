@@ -63,6 +63,8 @@ pub struct Bytecode {
     /// Each subroutine's value, and the `epoch` in which it was computed.
     memos: Vec<(u64, i64)>,
     epoch: u64,
+    /// The operations run since [`Bytecode::take_operations`].
+    operations: usize,
 }
 
 impl Bytecode {
@@ -83,7 +85,12 @@ impl Bytecode {
                 *to = compiler.labels[*to as usize];
             }
         }
-        Bytecode { ops: compiler.ops, entries, stack: Vec::new(), memos: vec![(0, 0); shared.len()], epoch: 1 }
+        Bytecode { ops: compiler.ops, entries, memos: vec![(0, 0); shared.len()], epoch: 1, ..Bytecode::default() }
+    }
+
+    /// How many operations have been run since this was last asked.
+    pub fn take_operations(&mut self) -> usize {
+        std::mem::take(&mut self.operations)
     }
 
     /// The value of the root at this index.
@@ -103,8 +110,10 @@ impl Bytecode {
     pub fn eval_again(&mut self, root: usize, state: &[Slot]) -> Result<i64, FaultId> {
         let mut at = self.entries[root] as usize;
         let mut value = 0i64;
+        let mut operations = self.operations;
         self.stack.clear();
         loop {
+            operations = operations.wrapping_add(1);
             let op = self.ops[at];
             at += 1;
             match op {
@@ -134,7 +143,10 @@ impl Bytecode {
                     at = self.pop() as usize;
                 }
                 Op::Fail(fault) => return Err(fault),
-                Op::Done => return Ok(value),
+                Op::Done => {
+                    self.operations = operations;
+                    return Ok(value);
+                }
             }
         }
     }

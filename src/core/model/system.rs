@@ -136,6 +136,12 @@ pub trait Stepper {
         None
     }
 
+    /// The units of work, beyond those of an ordinary state, that its listings have taken since this was last asked.
+    /// Without them, a search of slow states would keep the other engines waiting.
+    fn take_work(&mut self) -> usize {
+        0
+    }
+
     /// Whether it makes any use of its reduction.
     fn reduces(&self) -> bool {
         false

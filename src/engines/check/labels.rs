@@ -14,6 +14,7 @@ use std::rc::Rc;
 /// The class of the repeat of a state that has no successor. No step atom holds of it.
 pub const ENDED: u32 = 0;
 const NO_LETTER: u32 = u32::MAX;
+const OPERATIONS_PER_UNIT: usize = 128;
 
 /// The letters and classes met so far, for the atoms of some formulas.
 pub struct Labels {
@@ -162,6 +163,11 @@ impl Labels {
             self.classes.push(truths.clone());
             self.classes.len() as u32 - 1
         })
+    }
+
+    /// The units of work that reading letters has taken since this was last asked.
+    pub fn take_work(&mut self) -> usize {
+        self.code.take_operations() / OPERATIONS_PER_UNIT
     }
 
     pub fn letters(&self) -> usize {

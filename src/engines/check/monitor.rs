@@ -194,6 +194,10 @@ impl Visitor for Monitor<'_> {
         self.has_news || found >= self.pause_at
     }
 
+    fn take_work(&mut self) -> usize {
+        self.labels.take_work()
+    }
+
     fn bytes(&self) -> usize {
         self.labels.bytes() + self.steps.capacity() * 20 + self.pairs.capacity() * 10 + self.states * ANALYSIS_BYTES
     }

@@ -147,7 +147,11 @@ impl Tree {
             }
         }
         for (node, &state) in evidence.nodes.iter().zip(&self.states) {
-            if labels.letter(state).is_some_and(|letter| labels.read(model, &node.state) != Ok(letter)) {
+            // A letter need not be read again from the very state that it was read from.
+            if let Some(letter) = labels.letter(state)
+                && search.held_state(StateId(state)).as_ref() != Some(&node.state)
+                && labels.read(model, &node.state) != Ok(letter)
+            {
                 return Ok(None);
             }
         }

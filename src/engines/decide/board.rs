@@ -96,6 +96,11 @@ impl Board {
         }
     }
 
+    /// Gives a verdict that this engine has posted other evidence and caveats.
+    pub fn replace(&self, property: usize, finding: Finding) {
+        self.findings.borrow_mut()[property] = Finding { engine: Some(self.speaker.get()), ..finding };
+    }
+
     /// An engine that posts a verdict ahead of its caveats holds this until it has posted them too.
     pub fn announce_postscript(&self) -> Postscript<'_> {
         self.postscripts.update(|count| count + 1);

@@ -9,8 +9,6 @@ use std::rc::Rc;
 
 /// The shares of an ordinary turn.
 pub const FULL_SHARE: u64 = 16;
-/// About how many nodes of expressions are evaluated in one unit of work.
-const EXPRESSIONS_PER_UNIT: u64 = 250;
 
 /// An engine that has been set to a problem. It posts each verdict on the board as soon as it has one.
 pub struct Entry<'a> {
@@ -41,13 +39,9 @@ pub fn entries<'a>(problem: &'a Problem, options: &'a Options, board: &'a Board,
     let needs_listing = options.engine == Engine::Bdd && options.max_depth.is_some();
     if options.engine == Engine::Auto || needs_listing || entries.is_empty() {
         let pace = Rc::new(Pace::default());
-        // Listing counts a state as the same work however long the model's expressions are.
-        let weight = if entries.is_empty() { 1 } else { 1 + problem.model.exprs.len() as u64 / EXPRESSIONS_PER_UNIT };
-        let shares = (FULL_SHARE / weight).max(1);
-        let deep = deep_searches(problem, options, board, &pace, budget);
-        entries.extend(deep.into_iter().map(|entry| Entry { shares, ..entry }));
+        entries.extend(deep_searches(problem, options, board, &pace, budget));
         let listing = async move |budget: &Budget| check::by_listing(problem, options, board, &pace, budget).await;
-        entries.insert(0, Entry::new(Engine::Explicit, shares, budget, listing));
+        entries.insert(0, Entry::new(Engine::Explicit, FULL_SHARE, budget, listing));
     }
     entries
 }

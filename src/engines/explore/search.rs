@@ -17,7 +17,7 @@ use super::packing::Cursor;
 use super::store::{StoreKind, StoreOptions};
 use batch::{Batch, Packer, Part};
 use fast_path::{FastPath, Lister};
-use modelmend_core::budget::{self, Budget, Progress, Stop};
+use modelmend_core::budget::{Budget, Progress, Stop};
 use modelmend_core::model::{Batches, Halt, Listing, Model, Reduction, Stepper, Successors};
 use visited::Visited;
 
@@ -70,7 +70,6 @@ pub struct Search {
     unfinished: Option<Part>,
     /// The states below this have been previewed or expanded.
     previewed: usize,
-    foreseen_bytes: usize,
 }
 
 fn most_states(budget: &Budget) -> usize {
@@ -99,7 +98,6 @@ impl Search {
             is_started: false,
             unfinished: None,
             previewed: 0,
-            foreseen_bytes: 0,
         }
     }
 
@@ -133,6 +131,7 @@ impl Search {
             self.resume(next, visitor, budget).await?;
         }
         self.is_started = true;
+        budget.is_due(self.stepper.take_work() + visitor.take_work());
         Ok(())
     }
 
@@ -171,7 +170,8 @@ impl Search {
             } else {
                 self.flush(budget)?;
             }
-            if budget.is_due(work + std::mem::take(&mut self.visited.replayer.work)) && !must_pause {
+            work += self.stepper.take_work() + visitor.take_work() + std::mem::take(&mut self.visited.replayer.work);
+            if budget.is_due(work) && !must_pause {
                 self.rest(visitor.bytes(), budget).await?;
             }
         }
@@ -273,7 +273,6 @@ impl Search {
         if bytes > budget.max_bytes {
             return Err(Stop::Memory);
         }
-        budget::grow_ahead(bytes, &mut self.foreseen_bytes);
         budget.pause().await
     }
 }

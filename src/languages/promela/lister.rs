@@ -9,6 +9,8 @@ use modelmend_core::model::{
 };
 use std::rc::Rc;
 
+const STATEMENTS_PER_UNIT: usize = 12;
+
 pub struct Lister {
     system: Rc<System>,
     runner: Runner,
@@ -18,6 +20,8 @@ pub struct Lister {
     /// What the interpreter has listed, in the form that generated code gives.
     steps: Vec<FlippedStep>,
     flips: Vec<Flip>,
+    /// The processes that the interpreter has looked at and the statements that it has run, since `take_work`.
+    interpreted: usize,
 }
 
 impl Lister {
@@ -26,7 +30,12 @@ impl Lister {
         runner.shortcuts = reduction.and_then(|reduction| Shortcuts::new(&system, reduction)).map(Rc::new);
         runner.clears = runner.shortcuts.is_some();
         let accelerator = Accelerator::new(system.clone(), runner.shortcuts.clone());
-        Lister { system, runner, unfolder: Runner::default(), accelerator, steps: Vec::new(), flips: Vec::new() }
+        let unfolder = Runner::default();
+        Lister { system, runner, unfolder, accelerator, steps: Vec::new(), flips: Vec::new(), interpreted: 0 }
+    }
+
+    fn note_interpreted(&mut self) {
+        self.interpreted = self.interpreted.saturating_add(self.runner.count() + self.runner.work() as usize);
     }
 }
 
@@ -49,6 +58,7 @@ impl Stepper for Lister {
                 Found::Pause => return Ok(Listing::Paused),
                 Found::Done => {
                     self.accelerator.note_interpreted(self.runner.work());
+                    self.note_interpreted();
                     return Ok(Listing::Done);
                 }
             }
@@ -56,7 +66,7 @@ impl Stepper for Lister {
     }
 
     fn list_quickly(&mut self, from: &mut Vec<Slot>) -> Option<Flips<'_>> {
-        if let Some(count) = self.accelerator.run(from) {
+        if let Some(count) = self.accelerator.run(from, &mut self.runner.ample) {
             return self.accelerator.listed(count);
         } else if !self.accelerator.is_warm() {
             return None;
@@ -73,10 +83,17 @@ impl Stepper for Lister {
                 }
                 Found::Endless(step) => step,
                 Found::Pause => return None,
-                Found::Done => return Some(Flips { steps: &self.steps, flips: &self.flips, is_compiled: false }),
+                Found::Done => {
+                    self.note_interpreted();
+                    return Some(Flips { steps: &self.steps, flips: &self.flips, is_compiled: false });
+                }
             };
             self.steps.push(FlippedStep { step, end: self.flips.len() as u32 });
         }
+    }
+
+    fn take_work(&mut self) -> usize {
+        std::mem::take(&mut self.interpreted) / STATEMENTS_PER_UNIT + self.runner.ample.take_work()
     }
 
     fn reduces(&self) -> bool {

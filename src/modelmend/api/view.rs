@@ -108,6 +108,14 @@ impl StepKey {
     }
 }
 
+/// A variant's name, as reports spell it.
+pub fn name_of(variant: impl Serialize) -> String {
+    match serde_json::to_value(variant) {
+        Ok(serde_json::Value::String(name)) => name,
+        _ => "?".into(),
+    }
+}
+
 /// Names with values, written as an object in their order.
 #[derive(Clone, Debug, Default, Tsify)]
 #[tsify(type = "Record<string, Value>")]

@@ -42,7 +42,7 @@ pub fn present(file: &File, report: &CheckReport) -> Presented {
 
 fn verdict(property: &PropertyView, is_stopped: bool) -> String {
     match (&property.value, property.verdict) {
-        (Some(value), _) => plain(value),
+        (Some(value), _) => value.to_string(),
         (_, Verdict::Holds) if !property.caveats.is_empty() => "holds, but".into(),
         (_, Verdict::Holds) => "holds".into(),
         (_, Verdict::Fails) => "FAILS".into(),
@@ -119,13 +119,5 @@ fn changes(state: &StateView, before: Option<&StateView>) -> String {
 }
 
 fn assignment((name, value): &(String, Value)) -> String {
-    format!("{name} = {}", plain(value))
-}
-
-/// A value as JSON has it, without quotes.
-fn plain(value: &Value) -> String {
-    match value {
-        Value::Bool(truth) => truth.to_string(),
-        other => other.to_string(),
-    }
+    format!("{name} = {value}")
 }

@@ -1,7 +1,8 @@
 //! Errors and warnings on the terminal, each under the line that it is about.
 
-use super::{File, name_of, printable, system};
+use super::{File, printable, system};
 use crate::api::view::DiagnosticView;
+use crate::api::view::name_of;
 use annotate_snippets::{Level, Renderer, Snippet};
 use modelmend_core::source::{FileId, Severity};
 

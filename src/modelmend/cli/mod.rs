@@ -95,11 +95,3 @@ fn lines(lines: impl IntoIterator<Item = String>) -> String {
 fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
-
-/// A variant's name, as reports spell it.
-fn name_of(variant: impl Serialize) -> String {
-    match serde_json::to_value(variant) {
-        Ok(serde_json::Value::String(name)) => name,
-        _ => "?".into(),
-    }
-}

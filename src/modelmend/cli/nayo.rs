@@ -1,8 +1,9 @@
 //! The report of `nayo` as text: the graph, the plateau, and what the hunt found.
 
-use super::{File, Presented, Report, check, lines, name_of};
+use super::{File, Presented, Report, check, lines};
 use crate::api::nayo::report::{NayoCoverage, NayoReport};
 use crate::api::view::DiagnosticView;
+use crate::api::view::name_of;
 use modelmend_engines::check::Verdict;
 use modelmend_engines::nayo::NayoSize;
 

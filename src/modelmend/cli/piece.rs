@@ -62,7 +62,9 @@ impl Piece {
                 }
                 let report = work(&file.session, api::check::report);
                 let seconds = (now() - started) / 1000.0;
-                let mut done = show(&file, models, &report, &check::present)?;
+                // The text would seek the causes of each failure, and the summary gives the outcome.
+                let silent = |_: &File, _: &_| Ok((String::new(), Outcome::default()));
+                let mut done = show(&file, models, &report, if models.json { &silent } else { &check::present })?;
                 if done.outcome != Outcome::BadInput {
                     let summary = Summary::new(&file, &report, seconds, outputs.playground.as_deref())?;
                     done.outcome = summary.outcome();

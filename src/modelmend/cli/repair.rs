@@ -1,9 +1,10 @@
 //! The report of `repair` as text: the causes, each patch and assumption as a unified diff, then the updates in words.
 
 use super::system::{self, Replacement};
-use super::{File, Outcome, Presented, Report, name_of, printable};
+use super::{File, Outcome, Presented, Report, printable};
 use crate::api::repair::report::{RepairReport, UpdateEnding};
 use crate::api::view::DiagnosticView;
+use crate::api::view::name_of;
 use modelmend_core::sort::Order;
 use similar::TextDiff;
 use std::collections::BTreeMap;

@@ -68,10 +68,16 @@ impl Task<'_> {
         open
     }
 
-    /// Posts a failure, with a shorter counterexample if one is found in time.
+    /// Posts a failure at once, and again with a shorter counterexample if one is found in time.
     async fn post(&self, property: usize, finding: Finding, budget: &Budget) {
-        let shorter = shorten::counterexample(self, property, &finding, budget).await;
-        self.board.settle(property, shorter.ok().flatten().unwrap_or(finding));
+        if self.board.is_decided(property) {
+            return;
+        }
+        let _postscript = self.board.announce_postscript();
+        self.board.settle(property, finding.clone());
+        if let Ok(Some(shorter)) = shorten::counterexample(self, property, &finding, budget).await {
+            self.board.replace(property, shorter);
+        }
     }
 }
 

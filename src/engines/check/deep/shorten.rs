@@ -28,6 +28,10 @@ pub async fn counterexample(
 ) -> Result<Option<Finding>, Halt> {
     let goal = task.goal(property);
     let Some(evidence) = finding.evidence.as_ref().filter(|evidence| evidence.omitted == 0) else { return Ok(None) };
+    // So long a run of such wide states takes seconds to explore, and the report shows only its end in any case.
+    if evidence.nodes.iter().map(|node| node.state.len()).sum::<usize>() > MOST_SLOTS {
+        return Ok(None);
+    }
     let mut region = Region::new((task.problem, task.options), &[property], false, budget).await?;
     add_evidence(&mut region, evidence, budget).await?;
     let more = (STATES.0 + STATES.1 * evidence.nodes.len()).min(MOST_SLOTS / (16 + region.round.search.width()));

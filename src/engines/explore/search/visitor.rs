@@ -30,6 +30,11 @@ pub trait Visitor {
         Ok(self.wants_pause(found))
     }
 
+    /// As for [`Stepper::take_work`](modelmend_core::model::Stepper::take_work).
+    fn take_work(&mut self) -> usize {
+        0
+    }
+
     /// What it has allocated, which counts against the memory limit.
     fn bytes(&self) -> usize {
         0

@@ -27,7 +27,6 @@ const STATEMENTS_A_STATE: usize = 16;
 pub struct Accelerator {
     system: Rc<System>,
     shortcuts: Option<Rc<Shortcuts>>,
-    ample: Ample,
     compiled: Option<Compiled>,
     /// The states met, and their number when it is next decided whether to compile.
     states: usize,
@@ -61,21 +60,12 @@ impl Accelerator {
             Some(false) => usize::MAX,
             None => PATIENCE,
         };
-        Accelerator {
-            system,
-            shortcuts,
-            ample: Ample::default(),
-            compiled: None,
-            states: 0,
-            due,
-            given_up: 0,
-            tables: 0,
-        }
+        Accelerator { system, shortcuts, compiled: None, states: 0, due, given_up: 0, tables: 0 }
     }
 
     /// Has the code list a state's successors, and counts them. `None` if there is no code, or it gave up.
     #[inline]
-    pub fn run(&mut self, from: &mut Vec<Slot>) -> Option<usize> {
+    pub fn run(&mut self, from: &mut Vec<Slot>, ample: &mut Ample) -> Option<usize> {
         self.states = self.states.wrapping_add(1);
         if self.states > self.due {
             self.reconsider();
@@ -85,7 +75,7 @@ impl Accelerator {
             from.resize(*length, 0);
         }
         let shortcuts = self.shortcuts.as_deref();
-        let alone = shortcuts.and_then(|shortcuts| self.ample.process(&self.system, shortcuts, from));
+        let alone = shortcuts.and_then(|shortcuts| ample.process(&self.system, shortcuts, from));
         let Some(count) = code.call(from, alone) else {
             self.given_up += 1;
             return None;

@@ -6,7 +6,7 @@
 
 use super::Shortcuts;
 use super::prospects::Prospects;
-use super::rights::{Right, rights};
+use super::rights::{Inference, Right, Rights};
 use crate::promela::system::System;
 use modelmend_core::model::{Slot, slot_of};
 use rustc_hash::FxHashMap;
@@ -14,6 +14,7 @@ use std::rc::Rc;
 
 /// The rights that are remembered, for all situations together.
 const MOST_RIGHTS: usize = 1 << 19;
+const RIGHTS_PER_UNIT: usize = 8;
 
 /// The cache of one search. Its answer depends only on the state.
 #[derive(Default)]
@@ -22,8 +23,11 @@ pub struct Ample {
     /// What rights depend on: each process's prospect, and the values of the slots that it names.
     situation: Vec<Slot>,
     numbers: Vec<u32>,
-    known: FxHashMap<Vec<Slot>, Rc<[Vec<Right>]>>,
+    known: FxHashMap<Vec<Slot>, Rc<Rights>>,
     remembered: usize,
+    inference: Inference,
+    /// The rights worked out since [`Ample::take_work`].
+    inferred: usize,
 }
 
 impl Ample {
@@ -38,6 +42,11 @@ impl Ample {
         }
     }
 
+    /// The units of work that inference has taken since this was last asked.
+    pub fn take_work(&mut self) -> usize {
+        std::mem::take(&mut self.inferred) / RIGHTS_PER_UNIT
+    }
+
     fn choose(&mut self, system: &System, shortcuts: &Shortcuts, state: &[Slot]) -> Option<usize> {
         let rights = self.rights(system, shortcuts, state);
         let is_met = |right: Right| match right {
@@ -48,12 +57,12 @@ impl Ample {
         let mut candidates = system.places(state).filter(|&(_, node)| shortcuts.is_candidate[node]);
         let found = candidates.find(|&(pid, node)| {
             let present = &self.prospects.position(system, shortcuts, pid, node).present;
-            present.as_ref().is_some_and(|present| present.iter().all(|&intent| is_met(rights[pid][intent])))
+            present.as_ref().is_some_and(|present| present.iter().all(|&intent| is_met(rights.of(pid)[intent])))
         });
         found.map(|(pid, _)| pid)
     }
 
-    fn rights(&mut self, system: &System, shortcuts: &Shortcuts, state: &[Slot]) -> Rc<[Vec<Right>]> {
+    fn rights(&mut self, system: &System, shortcuts: &Shortcuts, state: &[Slot]) -> Rc<Rights> {
         self.situation.clear();
         self.numbers.clear();
         for (pid, node) in system.places(state) {
@@ -70,8 +79,9 @@ impl Ample {
             self.known.clear();
             self.remembered = 0;
         }
-        let found: Rc<[Vec<Right>]> = rights(system, shortcuts, &mut self.prospects.list, &self.numbers, state).into();
-        self.remembered += self.situation.len() + found.iter().map(|own| 2 + own.len()).sum::<usize>();
+        let found = Rc::new(self.inference.rights(system, shortcuts, &mut self.prospects.list, &self.numbers, state));
+        self.remembered += self.situation.len() + found.len();
+        self.inferred = self.inferred.saturating_add(self.numbers.len() + found.len());
         self.known.insert(self.situation.clone(), found.clone());
         found
     }

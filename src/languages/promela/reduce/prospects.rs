@@ -42,14 +42,14 @@ pub struct Prospect {
 }
 
 impl Prospect {
-    /// The target of each intent and then of each of the offspring's, where it is known.
-    pub fn targets(&mut self, state: &[Slot]) -> Vec<Option<Slot>> {
+    /// Each intent and then each of the offspring's, with its target where that is known.
+    pub fn targets(&mut self, state: &[Slot]) -> impl Iterator<Item = (Intent, Option<Slot>)> {
         let mut roots = 0..;
-        let mut value = |intent: &Intent| {
-            intent.target?;
-            self.code.eval(roots.next()?, state).ok().map(|value| value as Slot)
-        };
-        self.intents.iter().chain(&self.offspring).map(&mut value).collect()
+        let code = &mut self.code;
+        self.intents.iter().chain(&self.offspring).map(move |&intent| {
+            let root = intent.target.and_then(|_| roots.next());
+            (intent, root.and_then(|root| code.eval(root, state).ok()).map(|value| value as Slot))
+        })
     }
 }
 

@@ -50,42 +50,83 @@ impl Users {
     }
 }
 
-/// For each process, the right of each of its intents. `numbers` has each one's place among the prospects.
-pub fn rights(
-    system: &System,
-    shortcuts: &Shortcuts,
-    prospects: &mut [Prospect],
-    numbers: &[u32],
-    state: &[Slot],
-) -> Vec<Vec<Right>> {
-    let mut users = Users::default();
-    users.0.reserve(4 * numbers.len());
-    let mut processes: Vec<Vec<Use>> = Vec::new();
-    for (pid, &number) in numbers.iter().enumerate() {
-        let prospect = &mut prospects[number as usize];
-        let mut targets = prospect.targets(state).into_iter();
-        let own = prospect.intents.iter().zip(&mut targets);
-        processes.push(own.map(|(&intent, target)| Use { intent, target, right: Right::Never }).collect());
-        processes[pid].iter().for_each(|own| users.add(&own.intent, own.target, pid));
-        prospect.offspring.iter().zip(targets).for_each(|(intent, target)| users.add(intent, target, OTHERS));
+/// The right of each intent of each process.
+pub struct Rights {
+    all: Vec<Right>,
+    /// Where those of each process start.
+    starts: Vec<u32>,
+}
+
+impl Rights {
+    pub fn of(&self, pid: usize) -> &[Right] {
+        &self.all[self.starts[pid] as usize..]
     }
-    for (pid, uses) in processes.iter_mut().enumerate() {
-        let trusted = uses.iter().filter(|own| own.intent.role == Role::Claim && shortcuts.trusts_claims);
-        let claims: Vec<(Mode, Option<Slot>)> = trusted.map(|own| (own.intent.mode, own.target)).collect();
-        for Use { intent, target, right } in uses {
-            let (Role::Candidate { .. }, Some(target)) = (intent.role, *target) else { continue };
-            let mut conflicts = intent.mode.conflicts().iter().filter(|&&mode| !claims.contains(&(mode, Some(target))));
-            if conflicts.any(|&mode| users.has_other(intent, target, mode, pid)) {
-                continue;
+
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+}
+
+/// Scratch space, since a model that starts many processes needs new rights in almost every state.
+#[derive(Default)]
+pub struct Inference {
+    users: Users,
+    /// Those of each process. It may be longer than there are processes.
+    uses: Vec<Vec<Use>>,
+}
+
+impl Inference {
+    /// `numbers` has each process's place among the prospects.
+    pub fn rights(
+        &mut self,
+        system: &System,
+        shortcuts: &Shortcuts,
+        prospects: &mut [Prospect],
+        numbers: &[u32],
+        state: &[Slot],
+    ) -> Rights {
+        let users = &mut self.users;
+        users.0.clear();
+        self.uses.resize_with(self.uses.len().max(numbers.len()), Vec::new);
+        let processes = &mut self.uses[..numbers.len()];
+        for (pid, &number) in numbers.iter().enumerate() {
+            let prospect = &mut prospects[number as usize];
+            let own = prospect.intents.len();
+            processes[pid].clear();
+            for (index, (intent, target)) in prospect.targets(state).enumerate() {
+                users.add(&intent, target, if index < own { pid } else { OTHERS });
+                if index < own {
+                    processes[pid].push(Use { intent, target, right: Right::Never });
+                }
             }
-            *right = match intent.mode.is_on_channel() {
-                true => on_channel(system, shortcuts, pid, (intent.mode, target), state),
-                false => Right::Always,
-            };
         }
+        for (pid, uses) in processes.iter_mut().enumerate() {
+            let trusted = uses.iter().filter(|own| own.intent.role == Role::Claim && shortcuts.trusts_claims);
+            let claims: Vec<(Mode, Option<Slot>)> = trusted.map(|own| (own.intent.mode, own.target)).collect();
+            for Use { intent, target, right } in uses {
+                let (Role::Candidate { .. }, Some(target)) = (intent.role, *target) else { continue };
+                let mut conflicts =
+                    intent.mode.conflicts().iter().filter(|&&mode| !claims.contains(&(mode, Some(target))));
+                if conflicts.any(|&mode| users.has_other(intent, target, mode, pid)) {
+                    continue;
+                }
+                *right = match intent.mode.is_on_channel() {
+                    true => on_channel(system, shortcuts, pid, (intent.mode, target), state),
+                    false => Right::Always,
+                };
+            }
+        }
+        cut_circuits(processes);
+        let mut rights = Rights {
+            all: Vec::with_capacity(processes.iter().map(Vec::len).sum()),
+            starts: Vec::with_capacity(processes.len()),
+        };
+        for uses in processes {
+            rights.starts.push(rights.all.len() as u32);
+            rights.all.extend(uses.iter().map(|own| own.right));
+        }
+        rights
     }
-    cut_circuits(&mut processes);
-    processes.into_iter().map(|uses| uses.into_iter().map(|own| own.right).collect()).collect()
 }
 
 /// The right to a use of a channel that no other process competes for.
@@ -119,6 +160,9 @@ fn cut_circuits(processes: &mut [Vec<Use>]) {
             // Two processes have this right only if both claim the channel, which is reported.
             receivers.insert(own.target, pid);
         }
+    }
+    if receivers.is_empty() {
+        return;
     }
     let mut is_seen = vec![false; processes.len()];
     for root in 0..processes.len() {

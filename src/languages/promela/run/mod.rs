@@ -101,7 +101,7 @@ pub struct Runner {
     /// Statements run inside atomic sequences since the listing began.
     work: u32,
     pub shortcuts: Option<Rc<Shortcuts>>,
-    ample: Ample,
+    pub ample: Ample,
     /// Whether dead variables are cleared, and write-only ones left unchanged.
     pub clears: bool,
     /// If they are wanted, the plain steps that the current step has merged, each with all the writes up to its end.

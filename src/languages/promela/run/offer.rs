@@ -62,7 +62,7 @@ pub(super) fn matches(table: &Table, receive: &Receive, message: &[Slot], state:
 
 impl Runner {
     #[inline]
-    pub(super) fn count(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.state[COUNT as usize] as usize
     }
 

@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 /// About a millisecond's work.
 const FUEL: usize = 40_000;
+const FUEL_PER_UNIT: usize = 40;
 
 pub struct Lister {
     system: Rc<System>,
@@ -23,13 +24,15 @@ pub struct Lister {
     writes: Vec<Write>,
     starts: Vec<usize>,
     tests: Vec<u32>,
+    /// The fuel used by listings that did not pause. A pause is counted by whoever waits for it.
+    burnt: usize,
 }
 
 impl Lister {
     pub fn new(system: Rc<System>) -> Lister {
         let plans = vec![None; system.plans.len()];
         let row = vec![0; system.flat.row_width()];
-        Lister { system, plans, row, todo: 0..0, writes: Vec::new(), starts: Vec::new(), tests: Vec::new() }
+        Lister { system, plans, row, todo: 0..0, writes: Vec::new(), starts: Vec::new(), tests: Vec::new(), burnt: 0 }
     }
 
     /// Runs or goes on with one plan. The first plan is for initial states, and the others for each process.
@@ -51,8 +54,9 @@ impl Lister {
                 note_change(flat, unknown, row, writes);
             }
             let mut gates = plan.fixed.len()..plan.fixed.len() + plan.gates;
-            *fuel = fuel.saturating_sub(gates.end + flat.width as usize / 16);
-            if !gates.all(|root| run(root)(&mut plan.code, root, row) != Ok(0)) {
+            let is_open = gates.all(|root| run(root)(&mut plan.code, root, row) != Ok(0));
+            *fuel = fuel.saturating_sub(gates.end + flat.width as usize / 16 + plan.code.take_operations() / 4);
+            if !is_open {
                 return Ok(Listing::Done);
             }
             plan.factors.iter_mut().for_each(|factor| factor.restart());
@@ -131,6 +135,11 @@ impl Stepper for Lister {
             }
             self.todo.start += 1;
         }
+        self.burnt = self.burnt.saturating_add(FUEL - fuel);
         Ok(Listing::Done)
+    }
+
+    fn take_work(&mut self) -> usize {
+        std::mem::take(&mut self.burnt) / FUEL_PER_UNIT
     }
 }

@@ -68,7 +68,7 @@ impl Loops {
             if *fuel == 0 {
                 return Outcome::Paused;
             }
-            *fuel -= 1;
+            *fuel = fuel.saturating_sub(1 + self.code.take_operations() / 4);
             let stage = &mut self.stages[self.depth - 1];
             let Some(&(_, high)) = stage.options.get(stage.at) else {
                 self.depth -= 1;

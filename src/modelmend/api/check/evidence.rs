@@ -4,7 +4,7 @@
 use super::report::{EvidenceEdgeView, EvidenceNodeView, EvidenceView};
 use crate::api::view::Viewer;
 use modelmend_core::budget::Budget;
-use modelmend_core::model::{Trace, Value};
+use modelmend_core::model::{State, Trace, Value};
 use modelmend_core::sort::Order;
 use modelmend_engines::check::{Edge, Evidence, Outcome};
 
@@ -19,6 +19,8 @@ const BYTES_A_SECOND: f64 = 8e6;
 /// About what a span takes in JSON, and a state with its edge besides their values and spans.
 const SPAN_BYTES: usize = 50;
 const NODE_BYTES: usize = 150;
+/// How many steps of a piece are written out to see how large they are.
+const SAMPLES: usize = 8;
 
 /// The bytes for evidence that a budget has room for.
 pub fn allowance(budget: &Budget) -> usize {
@@ -51,10 +53,11 @@ impl<'a> Excerpts<'a> {
         let mut lengths: Vec<usize> = pieces().map(|piece| piece.nodes.len()).collect();
         lengths.extend(traces.clone().map(|trace| trace.states.len()));
         lengths.order();
-        let sample = Excerpts { viewer, most_states: 2 };
-        let samples = pieces().take(4).map(|piece| sample.evidence(piece));
-        let samples = samples.chain(traces.take(1).map(|trace| sample.trace(trace, "")));
-        let mut states = bytes / samples.map(|view| bytes_a_state(&view)).fold(NODE_BYTES, usize::max);
+        let longest_piece = pieces().max_by_key(|piece| piece.nodes.len());
+        let longest_trace = traces.max_by_key(|trace| trace.states.len());
+        let longest_trace = longest_trace.map(|trace| Evidence::along(trace.clone(), String::new()));
+        let samples = pieces().take(3).chain(longest_piece).chain(&longest_trace);
+        let mut states = bytes / samples.map(|piece| bytes_a_state(viewer, piece)).fold(NODE_BYTES, usize::max);
         let mut excerpts = Excerpts::new(viewer);
         for (index, &length) in lengths.iter().enumerate() {
             let share = states / (lengths.len() - index);
@@ -100,13 +103,19 @@ impl<'a> Excerpts<'a> {
     }
 }
 
-/// About what the last state of some evidence takes in JSON, with a step.
-fn bytes_a_state(view: &EvidenceView) -> usize {
+/// About what a state of some evidence takes in JSON, with a step. Processes and messages come and go, so it is the
+/// most of a few from all along it.
+fn bytes_a_state(viewer: Viewer, evidence: &Evidence) -> usize {
     let text = |value: &Value| if let Value::Text(text) = value { text.len() } else { 0 };
-    let state = view.states.last().map_or(0, |node| {
-        let values = node.state.values.0.iter().map(|(name, value)| name.len() + 8 + text(value));
-        values.sum::<usize>() + 2 * node.state.key.state().len()
-    });
-    let step = view.edges.iter().find_map(|edge| edge.step.as_ref());
-    NODE_BYTES + state + step.map_or(0, |step| step.action.len() + SPAN_BYTES * step.spans.len())
+    let state_bytes = |state: &State| {
+        let values = viewer.model.values(state).into_iter().map(|(name, value)| name.len() + 8 + text(&value));
+        NODE_BYTES + values.sum::<usize>() + 2 * state.len()
+    };
+    let edge_bytes = |edge: &Edge| {
+        let [from, to] = [edge.from, edge.to].map(|node| &evidence.nodes[node].state);
+        let story = edge.step.map(|step| viewer.model.system.story(from, step, to));
+        state_bytes(to) + story.map_or(0, |story| story.action.len() + SPAN_BYTES * story.spans.len())
+    };
+    let first = evidence.nodes.first().map_or(0, |node| state_bytes(&node.state));
+    evidence.edges.iter().rev().step_by(1 + evidence.edges.len() / SAMPLES).map(edge_bytes).fold(first, usize::max)
 }

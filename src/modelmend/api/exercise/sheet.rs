@@ -1,6 +1,7 @@
 //! A class's marks as CSV. The page and the command both write it with this, so their sheets are the same.
 
 use super::{exercise, mark};
+use crate::api::view::name_of;
 use crate::api::{Refusal, Session};
 use modelmend_analysis::exercise::{Exercise, ExerciseMark, MarkResult};
 use modelmend_core::budget::Budget;
@@ -16,25 +17,20 @@ pub struct SheetRow {
 }
 
 impl SheetRow {
-    fn new(exercise: &Exercise, file: String, mark: ExerciseMark) -> Result<SheetRow, Refusal> {
-        let mut cells = vec![file, word(mark.result)?, mark.reason.replace(char::is_control, " ")];
+    fn new(exercise: &Exercise, file: String, mark: ExerciseMark) -> SheetRow {
+        let mut cells = vec![file, name_of(mark.result), mark.reason.replace(char::is_control, " ")];
         for property in &mark.properties {
-            cells.push(word(property.verdict)?);
+            cells.push(name_of(property.verdict));
         }
         if exercise.brief.has_points {
             cells.push(mark.points.to_string());
         }
-        Ok(SheetRow { mark, cells })
+        SheetRow { mark, cells }
     }
 }
 
-/// A variant's name, as reports spell it.
-fn word(variant: impl Serialize) -> Result<String, Refusal> {
-    Ok(serde_json::from_value(serde_json::to_value(variant)?)?)
-}
-
 pub async fn row(session: &Session, file: String, answer: String, budget: &Budget) -> Result<SheetRow, Refusal> {
-    SheetRow::new(&*exercise(session)?, file, mark(session, &answer, budget).await?)
+    Ok(SheetRow::new(&*exercise(session)?, file, mark(session, &answer, budget).await?))
 }
 
 pub async fn unmarked(
@@ -46,7 +42,7 @@ pub async fn unmarked(
 ) -> Result<SheetRow, Refusal> {
     let exercise = exercise(session)?;
     let result = if is_unfinished { MarkResult::NotFinished } else { MarkResult::Error };
-    SheetRow::new(&exercise, file, exercise.unchecked(result, reason))
+    Ok(SheetRow::new(&exercise, file, exercise.unchecked(result, reason)))
 }
 
 /// The heading, and then the rows in the order of their files.

@@ -75,8 +75,9 @@ fn view(session: &Session, task: &Task, update: &Update) -> UpdateView {
         .edits
         .iter()
         .map(|&edit| EditView {
-            change: edit_view(edit, task, &after, &names).change,
-            ..edit_view(edit, task, &after, &labels)
+            change: edit_change(edit, task, &after, &names),
+            text: in_words(&edit_change(edit, task, &after, &labels)),
+            depth: edit.depth(task.structure),
         })
         .collect();
     let mut depths = vec![0; before.greatest_depth + 1];
@@ -127,9 +128,9 @@ fn names(model: &Model, structure: &Structure, count: usize, given: &dyn Fn(&Nod
     names.into_iter().chain(fresh).take(count).collect()
 }
 
-fn edit_view(edit: Edit, task: &Task, after: &Structure, names: &[String]) -> EditView {
+fn edit_change(edit: Edit, task: &Task, after: &Structure, names: &[String]) -> EditChange {
     let name = |node: usize| names[node].clone();
-    let change = match edit {
+    match edit {
         Edit::Set { state, variable, code } => {
             let variable = &task.problem.model.variables[variable];
             let [value, was] = [code, variable.read(&after.nodes[state].origin)].map(|code| variable.domain.show(code));
@@ -139,8 +140,11 @@ fn edit_view(edit: Edit, task: &Task, after: &Structure, names: &[String]) -> Ed
         Edit::AddEdge { from, to } => EditChange::AddEdge { from: name(from), to: name(to) },
         Edit::AddState { state, like } => EditChange::AddState { state: name(state), like: name(like) },
         Edit::RemoveState { state } => EditChange::RemoveState { state: name(state) },
-    };
-    let text = match &change {
+    }
+}
+
+fn in_words(change: &EditChange) -> String {
+    match change {
         EditChange::Set { state, variable, value: Value::Bool(value), .. } => {
             format!("Make `{variable}` {value} in `{state}`")
         }
@@ -151,8 +155,7 @@ fn edit_view(edit: Edit, task: &Task, after: &Structure, names: &[String]) -> Ed
         EditChange::AddEdge { from, to } => format!("Add an edge from `{from}` to `{to}`"),
         EditChange::AddState { state, like } => format!("Add a state `{state}` with the values of `{like}`"),
         EditChange::RemoveState { state } => format!("Remove the state `{state}`"),
-    };
-    EditView { change, text, depth: edit.depth(task.structure) }
+    }
 }
 
 fn change(edit: &EditView) -> Change {
