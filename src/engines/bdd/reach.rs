@@ -28,11 +28,14 @@ struct Invariant<'a> {
     bad: Bdd,
 }
 
-/// How many successors one initial state has, and at least 1.
+/// About what listing one state costs, in edges: the successors of one initial state, or else the values of the inputs,
+/// though many of those are passed over together.
 async fn branching(system: &System) -> Result<f64, Halt> {
     let relation = &system.relation;
     let sample = relation.only(&relation.pick(&system.initial));
-    Ok(system.count(&relation.image(Direction::Forward, &sample, &Bdd::TRUE).await?).max(1.0))
+    let successors = system.count(&relation.image(Direction::Forward, &sample, &Bdd::TRUE).await?);
+    let input_bits = system.spare_bits.start as usize - relation.bits.len();
+    Ok(successors.max(f64::from(1 << input_bits.saturating_sub(2).min(12))))
 }
 
 impl<'a> Checker<'a> {

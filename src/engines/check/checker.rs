@@ -161,9 +161,14 @@ impl<'a> Checker<'a> {
             Ok(_) => {}
         }
         self.confer();
-        Ok(if self.is_over() {
-            Next::Finish
-        } else if relies_on_a_falsehood {
+        if self.is_over() {
+            return Ok(Next::Finish);
+        }
+        // A search that has news in every state never gets to look at the clock itself.
+        if self.budget.seconds_left() < 0.0 {
+            return Err(Stop::Time.into());
+        }
+        Ok(if relies_on_a_falsehood {
             Next::Restart(self.planner.reduction(&self.goals()))
         } else if states < self.small || self.planner.options.count_states {
             Next::Search

@@ -102,13 +102,14 @@ impl<'a> Region<'a> {
         }))
     }
 
-    /// One finding for each property of the problem: a replayed failure for each of these that it refutes.
-    pub async fn check(&mut self, properties: &[usize], budget: &Budget) -> Result<Vec<Finding>, Halt> {
+    /// One finding for each property of the problem: a replayed failure for each of these that it refutes. Those that
+    /// come before a halt stand.
+    pub async fn check(&mut self, properties: &[usize], budget: &Budget) -> (Vec<Finding>, Result<(), Halt>) {
         let mut outcome = Outcome::default();
         outcome.findings.resize(self.problem.properties.len(), Finding::default());
         let allowance = Allowance::new(budget);
-        self.temporal(&mut outcome, &allowance, [budget, &retrace::grace(budget)]).decide(properties).await?;
-        Ok(outcome.findings)
+        let end = self.temporal(&mut outcome, &allowance, [budget, &retrace::grace(budget)]).decide(properties).await;
+        (outcome.findings, end)
     }
 
     pub fn temporal<'t>(

@@ -89,6 +89,8 @@ impl Temporal<'_> {
         };
         let graph = Graph::of(&problem.model, self.search, self.labels)?;
         let mut judge = Judge::new(&graph, &problem.fairness, problem.fairness.weak, budget).await?;
+        // The trees all wait for their replay together, so they must fit the allowance before they have any states.
+        let room = self.allowance.clone();
         let mut end = Ok(());
         for (done, &property) in properties.iter().enumerate() {
             budget.report(Progress { done, total: properties.len(), ..progress.clone() });
@@ -96,7 +98,7 @@ impl Temporal<'_> {
             let mut finding = Finding::holds();
             let tree = match judge.refute(goal).await {
                 Ok(None) if !self.is_complete => continue,
-                Ok(tree) => tree,
+                Ok(tree) => tree.map(|tree| tree.within(&room)),
                 Err(stop) => {
                     end = Err(stop);
                     if stop == Stop::Memory { continue } else { break }
@@ -125,7 +127,7 @@ impl Temporal<'_> {
                 qualify(&mut judge, goal, draft, budget).await?;
             }
             if let (Goal::Ctl(formula), None, true) = (goal, &draft.tree, options.witnesses) {
-                draft.tree = judge.ctl.witness(formula).await?;
+                draft.tree = judge.ctl.witness(formula).await?.map(|tree| tree.within(&room));
             }
         }
         end
@@ -140,10 +142,12 @@ impl Temporal<'_> {
 
     /// The tree in the model's states, or as much of it as the limits leave room for. `None` if it does not replay.
     pub async fn evidence(&mut self, property: usize, tree: Tree, verdict: Verdict) -> Result<Option<Evidence>, Halt> {
-        let steps = tree.states.len() - 1;
-        let last = StateId(tree.states[steps]);
+        let steps = tree.evidence.omitted + tree.states.len() - 1;
+        let last = StateId(tree.states[tree.states.len() - 1]);
         let is_proof = tree.evidence.is_proof;
-        let fits = self.search.held_state(last).is_none_or(|state| steps < self.allowance.states_like(&state));
+        let is_whole = tree.evidence.omitted == 0;
+        let fits =
+            is_whole && self.search.held_state(last).is_none_or(|state| steps < self.allowance.states_like(&state));
         let replayed = if fits { self.replay(property, tree, self.grace).await } else { Err(Stop::Memory.into()) };
         let evidence = match replayed {
             // A pass needs no witness.

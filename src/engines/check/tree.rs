@@ -3,6 +3,7 @@
 use super::graph::REPEAT;
 use super::labels::Labels;
 use super::ltl::Lasso;
+use super::retrace::Allowance;
 use super::story::Story;
 use super::{Edge, Evidence, Node};
 use crate::cycles::Arc;
@@ -46,6 +47,19 @@ impl Tree {
             tree.close(end, &cycle.arcs);
         }
         tree
+    }
+
+    /// Itself, or just its last state if the allowance has no room for it.
+    pub fn within(self, allowance: &Allowance) -> Tree {
+        let steps = self.states.len() - 1;
+        if steps < allowance.states_like(&[]) {
+            allowance.charge(&self.evidence);
+            return self;
+        }
+        let mut end = Tree::new(self.states[steps]);
+        end.evidence.omitted = steps;
+        end.evidence.is_proof = self.evidence.is_proof;
+        end
     }
 
     /// Adds a branch, and gives its last node.

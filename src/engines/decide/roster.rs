@@ -39,7 +39,10 @@ pub fn entries<'a>(problem: &'a Problem, options: &'a Options, board: &'a Board,
     let needs_listing = options.engine == Engine::Bdd && options.max_depth.is_some();
     if options.engine == Engine::Auto || needs_listing || entries.is_empty() {
         let pace = Rc::new(Pace::default());
-        entries.extend(deep_searches(problem, options, board, &pace, budget));
+        // The symbolic engines find most deep counterexamples sooner.
+        let shares = if entries.is_empty() { FULL_SHARE } else { FULL_SHARE / 4 };
+        let deep = deep_searches(problem, options, board, &pace, budget);
+        entries.extend(deep.into_iter().map(|entry| Entry { shares, ..entry }));
         let listing = async move |budget: &Budget| check::by_listing(problem, options, board, &pace, budget).await;
         entries.insert(0, Entry::new(Engine::Explicit, FULL_SHARE, budget, listing));
     }

@@ -12,9 +12,17 @@ const NARROWEST_INTERLEAVED: usize = 4;
 /// From this width on, remembering one word whole costs more than interleaving any number that are only copied.
 const WIDE: usize = 7;
 
+/// Which of the words that meet are interleaved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Interleaving {
+    /// Those that seem to gain by it.
+    Sparing,
+    All,
+}
+
 /// The bits of each block from the top down, with the most significant first. Blocks are in the order of declaration,
 /// but inputs come first.
-pub async fn of(circuit: &Circuit, budget: &Budget) -> Result<Vec<Vec<u32>>, Stop> {
+pub async fn of(circuit: &Circuit, interleaving: Interleaving, budget: &Budget) -> Result<Vec<Vec<u32>>, Stop> {
     let first_input = circuit.state_bits();
     let inputs = circuit.inputs.iter().map(|bits| first_input + bits.start..first_input + bits.end);
     let words: Vec<Range<u32>> = inputs.chain(circuit.variables.iter().cloned()).collect();
@@ -22,7 +30,7 @@ pub async fn of(circuit: &Circuit, budget: &Budget) -> Result<Vec<Vec<u32>>, Sto
     for (word, bits) in words.iter().enumerate() {
         word_of[bits.start as usize..bits.end as usize].fill(word);
     }
-    let leaders = interleave(circuit, &words, &word_of, budget).await?;
+    let leaders = interleave(circuit, &words, &word_of, interleaving, budget).await?;
 
     // Each bit's block, named by one of its words, and its significance there.
     let place = |(bit, &word): (u32, &usize)| (leaders[word], bit - words[word].start);
@@ -49,12 +57,14 @@ async fn interleave(
     circuit: &Circuit,
     words: &[Range<u32>],
     word_of: &[usize],
+    interleaving: Interleaving,
     budget: &Budget,
 ) -> Result<Vec<usize>, Stop> {
+    let takes_all = interleaving == Interleaving::All;
     let mut classes = UnionFind::<usize>::new(words.len());
     for &(a, b) in &circuit.related {
         let pair = [a, b].map(|leaf| word_of[bit_of(circuit, leaf) as usize]);
-        if pair.iter().all(|&word| words[word].len() >= NARROWEST_INTERLEAVED) {
+        if takes_all || pair.iter().all(|&word| words[word].len() >= NARROWEST_INTERLEAVED) {
             classes.union(pair[0], pair[1]);
         }
     }
@@ -67,7 +77,7 @@ async fn interleave(
         let width = class.iter().map(|&word| words[word].len()).fold(0, usize::max);
         let carries = class.iter().filter(|&&word| has_carry(circuit, &words[word])).count();
         budget.spend(class.len() * circuit.aig.len() / 64).await?;
-        if carries <= width && (width >= WIDE || class.len() <= width + 1) {
+        if takes_all || carries <= width && (width >= WIDE || class.len() <= width + 1) {
             class.iter().for_each(|&word| leaders[word] = class[class.len() - 1]);
         }
     }

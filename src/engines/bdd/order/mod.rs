@@ -1,12 +1,14 @@
-//! Orders of the bits to start from, found from the circuit alone. In all of them, words that meet are interleaved.
+//! Orders of the bits to start from, found from the circuit alone.
 
 mod arrange;
 mod blocks;
 mod nets;
 
 use crate::bits::{Aig, Circuit, Gate, Leaf};
+use blocks::Interleaving;
 use modelmend_core::budget::{Budget, Stop};
 use modelmend_core::sort::Order;
+use nets::Wiring;
 
 /// The bit of a leaf. The inputs' bits follow the state's.
 pub fn bit_of(circuit: &Circuit, leaf: Leaf) -> u32 {
@@ -21,21 +23,33 @@ pub fn bit_of(circuit: &Circuit, leaf: Leaf) -> u32 {
 /// 1. What is read goes above what reads it, and what belongs together stays together.
 /// 2. The same, but with what most of the model reads on top, such as a lift's floor above all its buttons.
 /// 3. The order of declaration, since authors often know what belongs together.
+/// 4. The first, but with all words that meet interleaved, however many and narrow, as suits a file of registers.
 pub async fn candidates(circuit: &Circuit, budget: &Budget) -> Result<Vec<Vec<u32>>, Stop> {
-    let blocks = blocks::of(circuit, budget).await?;
-    let wiring = nets::of(circuit, &blocks);
-    budget.spend(circuit.aig.len() / 4).await?;
-    let arranged = arrange::arrange(&wiring, budget).await?;
-    let mut hubs_first = arranged.clone();
-    hubs_first.order_by_key(|&cell| 2 * wiring.fan_out[cell as usize] < blocks.len());
     let mut orders = Vec::new();
-    for cells in [arranged, hubs_first, wiring.cells] {
-        let order = cells.into_iter().filter_map(|cell| blocks.get(cell as usize)).flatten().copied().collect();
+    let mut offer = |cells: &[u32], blocks: &[Vec<u32>]| {
+        let order = cells.iter().filter_map(|&cell| blocks.get(cell as usize)).flatten().copied().collect();
         if !orders.contains(&order) {
             orders.push(order);
         }
+    };
+    let blocks = blocks::of(circuit, Interleaving::Sparing, budget).await?;
+    let (wiring, mut cells) = arranged(circuit, &blocks, budget).await?;
+    offer(&cells, &blocks);
+    cells.order_by_key(|&cell| 2 * wiring.fan_out[cell as usize] < blocks.len());
+    offer(&cells, &blocks);
+    offer(&wiring.cells, &blocks);
+    let interleaved = blocks::of(circuit, Interleaving::All, budget).await?;
+    if interleaved != blocks {
+        offer(&arranged(circuit, &interleaved, budget).await?.1, &interleaved);
     }
     Ok(orders)
+}
+
+async fn arranged(circuit: &Circuit, blocks: &[Vec<u32>], budget: &Budget) -> Result<(Wiring, Vec<u32>), Stop> {
+    let wiring = nets::of(circuit, blocks);
+    budget.spend(circuit.aig.len() / 4).await?;
+    let cells = arrange::arrange(&wiring, budget).await?;
+    Ok((wiring, cells))
 }
 
 /// A few numbers in ascending order, or the fact that there are more.

@@ -34,7 +34,7 @@ async fn hunt(task: Task<'_>, budget: &Budget) -> Result<(), Halt> {
         hunt.run(hunt.effort() + SLICE, budget).await?;
         for property in open {
             if let Lead::Confirmed { evidence, .. } = &hunt.leads[property] {
-                task.post(property, Finding::fails(evidence.clone()), budget).await;
+                task.post(vec![(property, Finding::fails(evidence.clone()))], budget).await;
             }
         }
         task.pace.wait_for((hunt.effort() + SLICE).saturating_mul(LISTED_A_UNIT), budget).await?;

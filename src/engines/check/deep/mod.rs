@@ -68,15 +68,17 @@ impl Task<'_> {
         open
     }
 
-    /// Posts a failure at once, and again with a shorter counterexample if one is found in time.
-    async fn post(&self, property: usize, finding: Finding, budget: &Budget) {
-        if self.board.is_decided(property) {
-            return;
-        }
+    /// Posts some properties' failures at once, and again with shorter counterexamples if those are found in time.
+    async fn post(&self, mut failures: Vec<(usize, Finding)>, budget: &Budget) {
+        failures.retain(|(property, _)| !self.board.is_decided(*property));
         let _postscript = self.board.announce_postscript();
-        self.board.settle(property, finding.clone());
-        if let Ok(Some(shorter)) = shorten::counterexample(self, property, &finding, budget).await {
-            self.board.replace(property, shorter);
+        failures.iter().for_each(|(property, finding)| self.board.settle(*property, finding.clone()));
+        for (property, finding) in failures {
+            match shorten::counterexample(self, property, &finding, budget).await {
+                Ok(Some(shorter)) => self.board.replace(property, shorter),
+                Err(Halt::Stopped(Stop::Time | Stop::Cancelled)) => return,
+                Ok(None) | Err(_) => {}
+            }
         }
     }
 }
@@ -159,11 +161,10 @@ impl<'a> Searcher<'a> {
             let has_news = std::mem::take(&mut region.round.monitor.has_news);
             if has_news || needs_loop && (region.size() >= look_at || end.is_err() || !ended.is_empty()) {
                 look_at = 2 * region.size();
-                for (property, finding) in region.check(open, budget).await?.into_iter().enumerate() {
-                    if finding.verdict == Verdict::Fails {
-                        task.post(property, finding, budget).await;
-                    }
-                }
+                let (findings, checked) = region.check(open, budget).await;
+                let failures = findings.into_iter().enumerate().filter(|(_, found)| found.verdict == Verdict::Fails);
+                task.post(failures.collect(), budget).await;
+                checked?;
             }
             for property in ended.into_iter().filter_map(|(property, _)| property) {
                 self.conclude(&mut region, property, budget).await?;

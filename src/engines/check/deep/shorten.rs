@@ -43,7 +43,9 @@ pub async fn counterexample(
     {
         leave_out_steps(&mut region, goal, run, most, budget).await?;
     }
-    let shorter = region.check(&[property], budget).await?.swap_remove(property);
+    let (mut findings, checked) = region.check(&[property], budget).await;
+    checked?;
+    let shorter = findings.swap_remove(property);
     Ok((shorter.verdict == Verdict::Fails).then_some(shorter))
 }
 
