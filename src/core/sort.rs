@@ -42,6 +42,13 @@ impl<T> Order<T> for [T] {
     }
 }
 
+/// `collect` for B-trees, whose own sorts its items first, with yet another copy of std's sort.
+pub fn gather<T, Tree: Default + Extend<T>>(items: impl IntoIterator<Item = T>) -> Tree {
+    let mut tree = Tree::default();
+    tree.extend(items);
+    tree
+}
+
 /// What the sort asks of a slice, about two positions. One closure does both, since only one may borrow it.
 #[derive(Clone, Copy)]
 enum Action {

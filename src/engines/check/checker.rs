@@ -124,7 +124,7 @@ impl<'a> Checker<'a> {
         round.monitor.pause_at = self.look_at.min(before.saturating_add(stretch));
         let end = round.search.run(&mut round.monitor, self.budget).await;
         let states = round.search.states();
-        if self.pace.note_listed(states - before) {
+        if self.pace.note_listed(states - before, round.search.take_extra_work()) {
             // The deep searches begin now, and not at the end of this turn, which may be long if states are slow.
             self.budget.is_due(YIELDED_WORK);
         }

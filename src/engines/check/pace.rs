@@ -18,9 +18,10 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// Says whether this makes the model a large one.
-    pub(super) fn note_listed(&self, states: usize) -> bool {
-        let before = self.listed.replace(self.listed.get().saturating_add(states));
+    /// Says whether this makes the model a large one. Once it is, each unit of extra work counts as a state too.
+    pub(super) fn note_listed(&self, states: usize, extra_work: usize) -> bool {
+        let before = self.listed.get();
+        self.listed.set(before.saturating_add(states).saturating_add(if before < LARGE { 0 } else { extra_work }));
         before < LARGE && self.listed.get() >= LARGE
     }
 

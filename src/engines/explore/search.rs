@@ -70,6 +70,8 @@ pub struct Search {
     unfinished: Option<Part>,
     /// The states below this have been previewed or expanded.
     previewed: usize,
+    /// What slow states have cost beyond ordinary ones.
+    extra_work: usize,
 }
 
 fn most_states(budget: &Budget) -> usize {
@@ -98,6 +100,7 @@ impl Search {
             is_started: false,
             unfinished: None,
             previewed: 0,
+            extra_work: 0,
         }
     }
 
@@ -170,12 +173,19 @@ impl Search {
             } else {
                 self.flush(budget)?;
             }
-            work += self.stepper.take_work() + visitor.take_work() + std::mem::take(&mut self.visited.replayer.work);
+            let extra_work = self.stepper.take_work() + visitor.take_work();
+            self.extra_work = self.extra_work.saturating_add(extra_work);
+            work += extra_work + std::mem::take(&mut self.visited.replayer.work);
             if budget.is_due(work) && !must_pause {
                 self.rest(visitor.bytes(), budget).await?;
             }
         }
         Ok(End::Paused)
+    }
+
+    /// The units of work, beyond those of ordinary states, since this was last asked.
+    pub fn take_extra_work(&mut self) -> usize {
+        std::mem::take(&mut self.extra_work)
     }
 
     /// Counts a further layer if the next state is the first of one.

@@ -3,7 +3,7 @@
 use super::parse::{Declaration, Name};
 use modelmend_core::model::machines::{Fact, Kind, Machine, MachineId, Machines};
 use modelmend_core::model::{Domain, Named, Slot, Value, Variable};
-use modelmend_core::sort::Order;
+use modelmend_core::sort::{Order, gather};
 use modelmend_core::source::{Code, Diagnostic, limits};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -127,10 +127,11 @@ impl Declared {
             facts.extend(owners.iter().find(is_variable).or(only).map(|&fact| (name.to_string(), fact)));
         }
         facts.retain(|name, _| !self.ids.contains_key(name.as_str()));
-        let ordered: BTreeMap<&String, &Fact> = facts.iter().collect();
+        let mut ordered = Vec::from_iter(&facts);
+        ordered.order_by_key(|&(name, _)| name);
         let condition = |(name, &fact): (&String, &Fact)| {
             (name.clone(), Named { expr: Machines::test_for(&mut self.machines.exprs, fact), domain: Domain::Bool })
         };
-        (ordered.into_iter().map(condition).collect(), facts)
+        (gather(ordered.into_iter().map(condition)), facts)
     }
 }

@@ -6,6 +6,7 @@ use super::program::{Constraint, Program};
 use super::tuples::Tuples;
 use modelmend_core::logic::{Fairness, Formula, Goal, Problem, Property};
 use modelmend_core::model::{Atom, Domain, Endings, Exprs, Model, Named, Value, Variable};
+use modelmend_core::sort::gather;
 use modelmend_core::source::{Sources, Span};
 use std::rc::Rc;
 
@@ -45,7 +46,7 @@ fn model(tuples: &Rc<Tuples>) -> Model {
     let symbol = |(code, name): (i64, &Rc<str>)| {
         (name.to_string(), Named { expr: exprs.constant(code), domain: domain.clone() })
     };
-    let names = (0..).zip(&program.symbols).map(symbol).collect();
+    let names = gather((0..).zip(&program.symbols).map(symbol));
     Model { system: tuples.clone(), exprs, variables, names, endings: Endings::Finite }
 }
 

@@ -11,6 +11,7 @@ use modelmend_core::model::{
     Blocked, ControlFlow, Halt, Listing, Location, Message, MessageKind, ProcessId, Reduction, Slot, State, Step,
     StepStory, Stepper, Successors, Trace, TransitionSystem, Write, slot_of,
 };
+use modelmend_core::sort::gather;
 use modelmend_core::source::Span;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -254,7 +255,7 @@ impl TransitionSystem for Tuples {
 
     fn unreached(&self, taken: &[Step]) -> Vec<Span> {
         let flow = &self.program.flow;
-        let mut spans: BTreeSet<Span> = flow.nodes().flat_map(|(_, node)| &node.spans).copied().collect();
+        let mut spans: BTreeSet<Span> = gather(flow.nodes().flat_map(|(_, node)| &node.spans).copied());
         taken.iter().flat_map(|step| &flow[step.0 as usize].spans).for_each(|span| _ = spans.remove(span));
         spans.into_iter().collect()
     }

@@ -7,7 +7,7 @@ use modelmend_core::budget::Budget;
 use modelmend_core::logic::{Goal, Op};
 use modelmend_core::model::outline::{Dialect, Expression, Statement, StatementKind};
 use modelmend_core::model::{Atom, Halt, RandomWalk, State};
-use modelmend_core::sort::Order;
+use modelmend_core::sort::{Order, gather};
 use modelmend_core::source::Span;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -166,7 +166,7 @@ fn influence(version: &Version, seeds: BTreeSet<String>) -> BTreeMap<Span, f32> 
         let controls = body
             .all_statements()
             .filter(|it| matches!(it.kind, StatementKind::Condition(_) | StatementKind::Transfer { .. }));
-        let controls: BTreeSet<&str> = controls.flat_map(names_of).collect();
+        let controls: BTreeSet<&str> = gather(controls.flat_map(names_of));
         for statement in body.all_statements() {
             let written: Vec<&str> =
                 statement.target().map_or_else(|| names_of(statement).collect(), |target| vec![target]);
@@ -194,8 +194,6 @@ fn influence(version: &Version, seeds: BTreeSet<String>) -> BTreeMap<Span, f32> 
             .map_or(outside, |&distance| 0.45 + 0.55 / (1 + distance) as f32)
     };
     let statements = outline.bodies.iter().flat_map(|body| body.all_statements());
-    statements
-        .filter(|statement| !statement.terms().is_empty())
-        .map(|statement| (statement.span, nearness(statement)))
-        .collect()
+    let with_terms = statements.filter(|statement| !statement.terms().is_empty());
+    gather(with_terms.map(|statement| (statement.span, nearness(statement))))
 }

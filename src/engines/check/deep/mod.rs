@@ -28,7 +28,7 @@ const SLICE: usize = 256;
 /// The most properties that have a search of their own at once. The rest are checked on what those explore.
 const MOST_GUIDED: usize = 8;
 /// The states that the systematic search may meet as soon as the model proves large.
-const HEAD_START: usize = 18_000;
+const HEAD_START: usize = 1_500;
 /// How many states are listed for each further one that it meets, with and without a property that needs a loop.
 const LISTED_A_STATE: (usize, usize) = (3, 32);
 /// Each node of a random dive counts as this many states met.

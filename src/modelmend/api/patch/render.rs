@@ -8,7 +8,7 @@ use modelmend_analysis::repair::cause::Cause;
 use modelmend_analysis::repair::judge::{Behaviour, DoubtKind, Example};
 use modelmend_analysis::repair::patch::{Found, Patch};
 use modelmend_core::budget::Stop;
-use modelmend_core::sort::Order;
+use modelmend_core::sort::{Order, gather};
 use modelmend_core::source::{FileId, Sources};
 use modelmend_engines::check::story::count;
 use std::collections::BTreeMap;
@@ -57,7 +57,7 @@ pub fn causes(causes: &[Rc<Cause>], sources: &Sources) -> Vec<CauseView> {
 
 fn other_files(patch: &Patch, sources: &Sources) -> BTreeMap<String, String> {
     let changed = sources.ids().skip(1).filter(|&file| patch.sources.text(file) != sources.text(file));
-    changed.map(|file| (sources.name(file).into(), patch.sources.text(file).into())).collect()
+    gather(changed.map(|file| (sources.name(file).to_string(), patch.sources.text(file).to_string())))
 }
 
 fn summary(patch: &Patch) -> String {

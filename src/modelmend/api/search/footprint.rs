@@ -4,6 +4,7 @@ use super::{Course, ENTRANTS};
 use crate::api::{Refusal, Session};
 use modelmend_core::budget::{Budget, Stop};
 use modelmend_core::model::State;
+use modelmend_core::sort::gather;
 use modelmend_engines::explore::StateId;
 use modelmend_engines::explore::frontier::{Found, Frontier};
 use rustc_hash::FxHashMap;
@@ -83,7 +84,7 @@ pub async fn footprints(session: &Session, property: usize, budget: &Budget) -> 
         let path = states.map_while(|state| numbers.get(state).copied()).collect();
         strategies.push(FootprintView { visits, cut: lap.stopped.is_some(), path });
     }
-    let edges: BTreeSet<_> = strategies.iter().flat_map(|each| &each.visits).map(|&(to, from)| (from, to)).collect();
+    let edges: BTreeSet<_> = gather(strategies.iter().flat_map(|each| &each.visits).map(|&(to, from)| (from, to)));
     let mut layers = vec![usize::MAX; numbers.len()];
     let mut parents = vec![0; numbers.len()];
     let mut todo: VecDeque<_> = edges.iter().filter(|(from, to)| from == to).map(|&(from, to)| (from, to, 0)).collect();

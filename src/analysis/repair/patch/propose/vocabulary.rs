@@ -2,7 +2,7 @@
 
 use super::{spell, spell_truth};
 use modelmend_core::model::outline::{Body, Dialect, Expression, Operator, Outline, Shape, Sort, StatementKind};
-use modelmend_core::sort::Order;
+use modelmend_core::sort::{Order, gather};
 use modelmend_core::source::Sources;
 use std::collections::BTreeMap;
 
@@ -152,7 +152,7 @@ pub fn is_comparison(term: &Expression) -> bool {
 /// The sort of every name, declared or guessed from its use, and the numbers that each one meets.
 fn survey(outline: &Outline) -> (BTreeMap<String, Sort>, BTreeMap<String, Vec<i64>>) {
     let declared = outline.bodies.iter().flat_map(|body| &body.declared);
-    let mut sorts: BTreeMap<String, Sort> = declared.map(|declared| (declared.name.clone(), declared.sort)).collect();
+    let mut sorts: BTreeMap<String, Sort> = gather(declared.map(|declared| (declared.name.clone(), declared.sort)));
     let mut numbers: BTreeMap<String, Vec<i64>> = BTreeMap::new();
     let symbol = |name: &str| outline.enums.iter().position(|members| members.iter().any(|member| member == name));
     let sort_of = |term: &Expression| match (&term.shape, term.operator()) {

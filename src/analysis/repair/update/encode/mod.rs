@@ -15,7 +15,7 @@ use modelmend_core::budget::{Budget, Stop};
 use modelmend_core::logic::Evaluator;
 use modelmend_core::logic::constraint::Freeze;
 use modelmend_core::model::ProcessId;
-use modelmend_core::sort::Order;
+use modelmend_core::sort::{Order, gather};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
@@ -74,7 +74,7 @@ impl<'a> Encoding<'a> {
             evaluator: Evaluator::default(),
             values,
             editables: editables.into(),
-            processes: movers.flatten().collect::<BTreeSet<_>>().into_iter().collect(),
+            processes: gather::<_, BTreeSet<_>>(movers.flatten()).into_iter().collect(),
             exits: vec![None; count],
             removals: FxHashMap::default(),
             claims: FxHashMap::default(),
