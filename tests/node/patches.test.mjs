@@ -15,7 +15,8 @@ function broken(model, right, wrong) {
 
 /** The patched texts, best first, once each is seen to hold. */
 async function patched(model, options) {
-  const { patches } = await repair({ ...model, scope: "source", maxSeconds: 300, ...options });
+  const { patches, complete } = await repair({ ...model, scope: "source", maxSeconds: 300, ...options });
+  assert.ok(complete);
   for (const { source } of patches) {
     const { properties, diagnostics } = await check({ ...model, ...options, source, countStates: true });
     assert.deepEqual(

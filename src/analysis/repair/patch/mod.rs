@@ -49,6 +49,8 @@ pub struct Task<'a> {
 pub struct Found {
     /// Whether anything was wrong.
     pub needed: bool,
+    /// Whether the check of the original gave every verdict.
+    pub is_decided: bool,
     pub causes: Vec<Rc<Cause>>,
     /// Best first, so the likely come before the doubtful.
     pub patches: Vec<Patch>,

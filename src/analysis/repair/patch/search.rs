@@ -22,7 +22,7 @@ use modelmend_core::budget::{Budget, Progress};
 use modelmend_core::logic::Goal;
 use modelmend_core::model::Halt;
 use modelmend_core::source::Sources;
-use modelmend_engines::check::{Evidence, Outcome};
+use modelmend_engines::check::{Evidence, Outcome, Verdict};
 use queue::{Entry, Queue, Stage};
 use rustc_hash::FxHashSet;
 use screen::{Failure, Screening, fingerprint, work_of};
@@ -110,6 +110,7 @@ async fn search(task: &Task<'_>, purpose: Purpose<'_>, budget: &Budget) -> Found
         }
     }
     let counterexample = version.faults.first().map(|(_, run)| Example { run: run.clone(), keep: None });
+    let is_decided = version.outcome.findings.iter().all(|finding| finding.verdict != Verdict::Unknown);
     let original = Rc::new(Base::original(version, &task.locked));
     let mut searcher = Searcher {
         task,
@@ -124,7 +125,7 @@ async fn search(task: &Task<'_>, purpose: Purpose<'_>, budget: &Budget) -> Found
         queue: Queue::default(),
         seen: FxHashSet::default(),
         work: work_of(&original.version.outcome),
-        found: Found { needed: true, counterexample, ..Found::default() },
+        found: Found { needed: true, is_decided, counterexample, ..Found::default() },
     };
     if let Err(Halt::Stopped(stop)) = searcher.run().await {
         searcher.found.stopped = Some(stop);

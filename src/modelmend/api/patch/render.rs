@@ -26,6 +26,7 @@ pub fn report(session: &Session, found: &Found) -> PatchReport {
     PatchReport {
         diagnostics: Vec::new(),
         needed: found.needed,
+        complete: found.is_decided,
         causes: causes(&found.causes, sources),
         patches: views(&found.patches),
         assumptions: views(&found.assumptions),

@@ -33,6 +33,9 @@ pub struct PatchReport {
     pub diagnostics: Vec<DiagnosticView>,
     /// Whether a property or a constraint fails.
     pub needed: bool,
+    /// Whether the check of the model as it is gave every verdict.
+    #[serde(skip)]
+    pub complete: bool,
     pub causes: Vec<CauseView>,
     /// Best first, so the likely come before the doubtful.
     pub patches: Vec<PatchView>,

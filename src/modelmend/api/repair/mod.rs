@@ -77,6 +77,7 @@ pub async fn report(session: &Session, budget: &Budget) -> RepairReport {
             report.update = update(1.0).await;
         }
         report.update.needed |= found.needed;
+        report.update.complete |= found.complete;
         report.update.diagnostics.extend(found.diagnostics);
         report.causes = found.causes;
         report.patches = found.patches;
