@@ -1,7 +1,7 @@
 // The Flow view and the race of strategies.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { afterCheck, exported, openPage, showView, sourceOf, verdictsOf } from "./harness.mjs";
+import { afterCheck, blankPage, exported, openPage, showView, sourceOf, verdictsOf, visit } from "./harness.mjs";
 
 test("switching a constraint off brings an infeasible counterexample, and switching it on takes it away", async (t) => {
   const page = await openPage(t, { example: "lock.tasks" });
@@ -44,4 +44,42 @@ test("the options have the data-flow algorithm decide", async (t) => {
   await page.keyboard.press("Escape");
   await page.getByRole("button", { name: "Options" }).click();
   assert.ok(await box.isChecked());
+});
+
+/** Runs in the page: keeps on each canvas the texts that its last drawing has in sight, with their sizes in pixels. */
+function keepTexts() {
+  const { fillText, clearRect } = CanvasRenderingContext2D.prototype;
+  Object.assign(CanvasRenderingContext2D.prototype, {
+    clearRect(...box) {
+      this.canvas.texts = [];
+      clearRect.apply(this, box);
+    },
+    fillText(words, x, y) {
+      const [view, { width, height }] = [this.getTransform(), this.canvas];
+      const at = view.transformPoint({ x, y });
+      const size = view.a * Number(this.font.match(/([\d.]+)px/)[1]);
+      if (at.x > 0 && at.x < width && at.y > 0 && at.y < height) this.canvas.texts?.push({ words, size });
+      fillText.call(this, words, x, y);
+    },
+  });
+}
+
+test("on a phone the flow graph can be read and follows the step, until it is fitted whole", async (t) => {
+  const page = await blankPage(t, { width: 360, height: 640 });
+  await page.addInitScript(keepTexts);
+  await visit(page, { example: "lock-race.tasks" });
+  const canvas = await page.locator(".flow-graph canvas").elementHandle();
+  async function sizeOf(...labels) {
+    const found = ([{ texts = [] }, wanted]) => {
+      const sizes = wanted.map((label) => texts.find(({ words }) => words === label)?.size);
+      return sizes.every(Boolean) && sizes[0];
+    };
+    return (await page.waitForFunction(found, [canvas, labels])).jsonValue();
+  }
+  for (const label of ["start", "all tasks end"]) {
+    await page.locator(".flow-steps").getByRole("button", { name: label }).click();
+    assert.ok((await sizeOf(label)) > 9.5);
+  }
+  await page.locator(".flow-graph").getByRole("button", { name: "Fit to view" }).click();
+  assert.ok((await sizeOf("start", "all tasks end")) < 9.5);
 });

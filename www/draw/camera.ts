@@ -51,17 +51,22 @@ const MARGIN = 20;
 /** Room for the buttons that float over the bottom of the canvas. */
 const TOOLS = 40;
 const LARGEST_FIT = 1.35;
+const LEAST_SCALE = 0.02;
 
 export class ZoomCamera implements Camera {
-  /** Until the user moves it, the camera keeps the whole drawing in sight. */
+  /** Until the user moves it, the camera keeps the whole drawing in sight, or as much as `leastFit` allows. */
   private follows = true;
-  private readonly behaviour = zoom<HTMLElement, unknown>().scaleExtent([0.02, 6]).clickDistance(4);
+  /** If that is only a part: its middle, and what must be in it. */
+  private middle?: Point;
+  private wanted?: Box;
+  private readonly behaviour = zoom<HTMLElement, unknown>().scaleExtent([LEAST_SCALE, 6]).clickDistance(4);
 
   constructor(
     private readonly port: HTMLElement,
     private readonly bounds: () => Box,
     onMove: () => void,
     isTaken: (event: MouseEvent) => boolean,
+    private leastFit = LEAST_SCALE,
   ) {
     // In someone else's page, the wheel and one finger go on scrolling that page until the picture is clicked.
     const isOurs = () => !port.closest(".embedded") || port.matches(":focus");
@@ -83,10 +88,23 @@ export class ZoomCamera implements Camera {
     if (this.follows) {
       const area = this.whole();
       const height = size.height - TOOLS;
-      const k = clamp(Math.min(size.width / area.width, height / area.height), 0.02, LARGEST_FIT);
-      this.centre(centreOf(area), k, { width: size.width, height });
+      const k = clamp(Math.min(size.width / area.width, height / area.height), this.leastFit, LARGEST_FIT);
+      this.middle = this.middleIn(area, { width: size.width / k, height: height / k });
+      this.centre(this.middle, k, { width: size.width, height });
     }
     return zoomTransform(this.port);
+  }
+
+  /** Moves the least that keeps the wanted part in sight, and the sight within the drawing. */
+  private middleIn(area: Box, sight: Size): Point {
+    const wanted = this.wanted && grow(this.wanted, 2 * MARGIN);
+    const along = (axis: "x" | "y", side: "width" | "height") => {
+      const half = Math.min(sight[side], area[side]) / 2;
+      const last = (this.middle ?? centreOf(area))[axis];
+      const near = wanted ? clamp(last, wanted[axis] + wanted[side] - half, wanted[axis] + half) : last;
+      return clamp(near, area[axis] + half, area[axis] + area[side] - half);
+    };
+    return { x: along("x", "width"), y: along("y", "height") };
   }
 
   whole(): Box {
@@ -94,6 +112,7 @@ export class ZoomCamera implements Camera {
   }
 
   reveal(box: Box, size: Size) {
+    this.wanted = box;
     if (this.follows) return;
     const now = zoomTransform(this.port);
     const [x, y] = now.apply([centreOf(box).x, centreOf(box).y]);
@@ -108,6 +127,13 @@ export class ZoomCamera implements Camera {
 
   fit() {
     this.follows = true;
+    this.middle = undefined;
+  }
+
+  /** From now on a fit is of the whole drawing, however small that makes it. */
+  fitWhole() {
+    this.leastFit = LEAST_SCALE;
+    this.fit();
   }
 
   hold() {

@@ -24,6 +24,8 @@ export interface SurfaceOptions<Target> {
   describe(): Child;
   /** Give this for a drawing that pans and zooms: the area that it covers. */
   bounds?(): Box;
+  /** It opens at no smaller a scale than this, on the part that was last revealed. */
+  leastFit?: number;
   /** Or this for one that scrolls: its size. With neither, the drawing fills the canvas. */
   scrollSize?(size: Size): Size;
   /** A click or Enter on an area given to `painter.hit`, or a click on none. */
@@ -70,12 +72,13 @@ export class Surface<Target = never> {
   private wasDragged = false;
 
   constructor(private readonly options: SurfaceOptions<Target>) {
-    const { bounds, scrollSize, onDrag, label } = options;
+    const { bounds, scrollSize, onDrag, label, leastFit } = options;
     const moved = () => {
       this.hover(undefined);
       this.repaint();
     };
-    this.zoom = bounds && new ZoomCamera(this.port, bounds, moved, (event) => !!onDrag && !!this.hitAt(event));
+    const isDrag = (event: MouseEvent) => !!onDrag && !!this.hitAt(event);
+    this.zoom = bounds && new ZoomCamera(this.port, bounds, moved, isDrag, leastFit);
     this.camera = this.zoom ?? (scrollSize ? scrollCamera(this.port, scrollSize, moved) : stillCamera);
     this.port.setAttribute("aria-label", `${label}. N and P move through its parts, and Enter picks one.`);
     this.tableButton.setAttribute("aria-pressed", "false");
@@ -163,7 +166,7 @@ export class Surface<Target = never> {
     const zoomButtons = zoom && [
       iconButton("minus", "Zoom out", () => this.zoomBy(1 / 1.4)),
       iconButton("plus", "Zoom in", () => this.zoomBy(1.4)),
-      iconButton("fit", "Fit to view", () => this.fit()),
+      iconButton("fit", "Fit to view", () => this.fitWhole()),
     ];
     const exports = menu(
       iconButton("download", "Export", () => {}),
@@ -174,6 +177,11 @@ export class Surface<Target = never> {
       ],
     );
     return h("div", { class: "surface-tools" }, zoomButtons, this.tableButton, exports);
+  }
+
+  private fitWhole() {
+    this.zoom?.fitWhole();
+    this.repaint();
   }
 
   private zoomBy(factor: number) {
@@ -283,7 +291,7 @@ export class Surface<Target = never> {
     else if (!this.zoom) return false;
     else if (key in ARROWS) this.zoom.panBy(-60 * ARROWS[key][0], -60 * ARROWS[key][1]);
     else if (key === "+" || key === "=" || key === "-") this.zoomBy(key === "-" ? 1 / 1.4 : 1.4);
-    else if (key === "0") this.fit();
+    else if (key === "0") this.fitWhole();
     else return false;
     this.repaint();
     return true;

@@ -10,7 +10,7 @@ import { type Drag, fileStem, Surface } from "../surface";
 import { Band, type Sketcher } from "./band";
 import { GraphPicture } from "./picture";
 import { labelSize } from "./routes";
-import { captionWidth, isSmall, sizeOf } from "./shapes";
+import { COMFORTABLE, captionWidth, isSmall, sizeOf } from "./shapes";
 import { graphDot, graphTable } from "./text";
 import type { Graph, GraphEdge, GraphNode } from "./types";
 
@@ -21,6 +21,8 @@ export interface DiagramOptions {
   label: string;
   /** `spread`, the default, suits cycles and keeps nodes in place. The others make layers, as for control flow. */
   layout?: LayoutTask["method"];
+  /** Whether a graph too large to read whole opens on a part of it, which `reveal` chooses. */
+  staysReadable?: boolean;
   onPick?(node: GraphNode | undefined): void;
   /** Without this, a click on an edge is a click on no node. */
   onPickEdge?(edge: GraphEdge): void;
@@ -57,6 +59,7 @@ export class Diagram {
     this.surface = new Surface<GraphNode | GraphEdge>({
       label,
       bounds: () => this.picture.bounds,
+      leastFit: options.staysReadable ? COMFORTABLE : undefined,
       draw: (painter) => {
         this.picture.draw(painter, painter.isExport ? undefined : this.hovered);
         overlay?.(painter);

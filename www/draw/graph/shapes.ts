@@ -8,7 +8,7 @@ const LINE = { size: 11.5, align: "center" } as const;
 const LINE_HEIGHT = 15;
 const WIDEST = 220;
 /** Below the first scale text is hard to read, and below the second it is of no use. */
-const COMFORTABLE = 0.75;
+export const COMFORTABLE = 0.75;
 const LEGIBLE = 0.33;
 /** The size on the screen that brief text aims at, and the least that is worth drawing. */
 const BRIEF_SIZE = 12;

@@ -7,7 +7,8 @@ export function layOutLayers({ nodes, edges, method }: LayoutTask): Layout {
     multigraph: true,
     compound: nodes.some((node) => node.group !== undefined),
   });
-  graph.setGraph({ rankdir: method === "right" ? "LR" : "TB", nodesep: 30, edgesep: 16, ranksep: 38 });
+  const ranksep = method === "right" || edges.some(({ label }) => label) ? 38 : 26;
+  graph.setGraph({ rankdir: method === "right" ? "LR" : "TB", nodesep: 30, edgesep: 16, ranksep });
   // A node stays in the middle of its room, so a loop and its label need their width on both sides.
   const loops = new Map(
     edges

@@ -1,7 +1,7 @@
 // The Flow view of a .tasks file: its flow graph and automata, a switch for each constraint,
 // and the rounds of search and refinement that decide the selected property.
 import type { FlowRoundView, SpanView, TraceFlowView } from "#wasm";
-import { Diagram } from "../../draw/graph";
+import { Diagram, type Graph } from "../../draw/graph";
 import { badge, checkbox, empty, note, ProgressLine, segmented, select, toolbar } from "../../ui/controls";
 import { fill, h, refill, scrollWithin } from "../../ui/dom";
 import { count } from "../../ui/format";
@@ -33,9 +33,10 @@ class FlowView implements View {
   private readonly graph = new Diagram({
     label: "Flow graph",
     layout: "down",
+    staysReadable: true,
     onPick: (node) => this.pickNode(Number(node?.id)),
   });
-  private readonly automaton = new Diagram({ label: "Automaton", layout: "down" });
+  private readonly automaton = new Diagram({ label: "Automaton", layout: "down", staysReadable: true });
   private readonly graphBox = h("div", { class: "flow-graph column" });
   private readonly automatonBox = h("div", { class: "flow-automaton column" });
   /** A narrow pane has room for one picture. */
@@ -183,9 +184,15 @@ class FlowView implements View {
     const large = `The flow graph has ${count(flow.nodeCount, "node")}.`;
     place(this.graphBox, flow.nodes.length > 0 ? this.graph.element : empty("Too large to draw", large));
     place(this.automatonBox, automaton.states.length > 0 ? this.automaton.element : empty("Too large to draw"));
-    void this.graph.show(flowGraph(flow, round, step));
-    void this.automaton.show(automatonGraph(automaton, walk, step, toneOf(round)));
+    void showAtStep(this.graph, flowGraph(flow, round, step));
+    void showAtStep(this.automaton, automatonGraph(automaton, walk, step, toneOf(round)));
   }
+}
+
+async function showAtStep(diagram: Diagram, graph: Graph) {
+  await diagram.show(graph);
+  const node = graph.nodes.find(({ selected }) => selected) ?? graph.nodes.find(({ initial }) => initial);
+  if (node) diagram.reveal(node.id);
 }
 
 /** Putting a canvas back where it already is would take the focus from it. */
