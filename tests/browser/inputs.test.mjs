@@ -1,7 +1,18 @@
 // Models with inputs: the panel that sets them, runs that are kept by value, and checks that list no states.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { afterCheck, exported, openPage, pickOnCanvas, replaceText, showView } from "./harness.mjs";
+import {
+  afterCheck,
+  blankPage,
+  exported,
+  linkTo,
+  openPage,
+  pickOnCanvas,
+  replaceText,
+  rootUrl,
+  showView,
+  verdictsOf,
+} from "./harness.mjs";
 
 const press = (page, name) => page.getByRole("button", { name, exact: true }).locator("visible=true").first().click();
 const isAt = (page, words) => page.locator(".trace-position:visible", { hasText: words }).waitFor();
@@ -75,4 +86,45 @@ test("a bounded look is a result of its own, and each verdict names its engine",
   const rows = await page.locator(".verdict-row").allTextContents();
   assert.match(rows[0], /by SATNo counterexample within 5 steps$/);
   assert.match(rows[1], /by SATfails$/);
+});
+
+test("a counterexample shows the one input in forty that matters, and the panel can take its step otherwise", async (t) => {
+  const source = `${COUNTER}LTLSPEC G (n = 2 & key[37] -> X n = 2)`;
+  const page = await openPage(t, { name: "a.smv", source });
+  await press(page, "Step through");
+  await isAt(page, "Step 0 of 3");
+  for (const key of ["End", "ArrowLeft"]) await page.keyboard.press(key);
+  await isAt(page, "Step 2 of 3");
+  const cord = panel(page).getByLabel("key[37]", { exact: true });
+  assert.ok(await cord.isChecked());
+  await page.locator(".trace-truth li", { hasText: /^truekey\[37\]$/ }).waitFor();
+  const column = async () => {
+    const rows = (await exported(page, "CSV table")).trim().split(/\r?\n/);
+    return rows.map((row) => row.split(",").at(-2));
+  };
+  const shown = await column();
+  assert.deepEqual([shown[0], shown.at(-1)], ["key[37]", "true"]);
+
+  await cord.uncheck();
+  await press(page, "Step");
+  await isAt(page, "Step 3 of 3");
+  assert.deepEqual(await column(), shown.with(-1, "false"));
+});
+
+test("verdicts are shown as they come, and Cancel keeps them", async (t) => {
+  const source = `MODULE main VAR n : unsigned word[40];
+ASSIGN init(n) := 0ud40_0; next(n) := n + 0ud40_1;
+INVARSPEC n != 0ud40_3
+INVARSPEC n != 0ud40_1000000000000`;
+  const page = await blankPage(t);
+  await page.goto(`${await rootUrl()}#${linkTo({ name: "a.smv", source, options: { maxSeconds: 600 } })}`);
+  await page.locator(".verdict-words", { hasText: "fails" }).waitFor();
+  assert.deepEqual(await page.locator(".verdict-words").allTextContents(), ["fails", "checking…"]);
+  await press(page, "Step through");
+  await isAt(page, "Step 0 of 3");
+  await page.keyboard.press("ArrowRight");
+  await isAt(page, "Step 1 of 3");
+  const cancel = page.locator(".verdicts").getByRole("button", { name: "Cancel" });
+  assert.deepEqual(verdictsOf(await afterCheck(page, () => cancel.click())), ["fails", "unknown"]);
+  await isAt(page, "Step 1 of 3");
 });

@@ -5,6 +5,7 @@ import { h, prose, refill } from "../../ui/dom";
 import type { Context } from "../view";
 import type { RunNode } from "./tree";
 import { Watch } from "./watches";
+import { FEW_INPUTS } from "./words";
 
 export interface Column {
   name: string;
@@ -18,6 +19,9 @@ export interface Column {
 /** With no more variables than this, all are in sight, and their order is left alone. */
 const FEW = 8;
 const MOST_LISTED = 300;
+
+const longest = (path: readonly RunNode[], at: Column["at"]) =>
+  path.reduce((most, node) => Math.max(most, String(at(node) ?? "").length), 1);
 
 export class Columns {
   private found = new Map<string, { length: number; changes: boolean }>();
@@ -46,8 +50,8 @@ export class Columns {
     this.takeIn(path);
     const watched = this.watches.map((watch) => {
       watch.cover(path).then((isNews) => isNews && this.changed());
-      const length = path.reduce((most, node) => Math.max(most, String(watch.at(node) ?? "").length), 1);
-      return { name: watch.expression, length, changes: true, isPinned: true, at: (node: RunNode) => watch.at(node) };
+      const at = (node: RunNode) => watch.at(node);
+      return { name: watch.expression, length: longest(path, at), changes: true, isPinned: true, at };
     });
     const variables = [...this.found]
       .filter(([name]) => !this.hidden.has(name))
@@ -60,7 +64,19 @@ export class Columns {
         };
       });
     const rank = (column: Column) => (column.isPinned ? 0 : column.changes || variables.length <= FEW ? 1 : 2);
-    return [...watched, ...variables.sort((a, b) => rank(a) - rank(b))];
+    return [...watched, ...[...this.inputsOf(path), ...variables].sort((a, b) => rank(a) - rank(b))];
+  }
+
+  /** Many inputs do not fit in a step's words, so those that the selected property names get a column. */
+  private inputsOf(path: readonly RunNode[]): Column[] {
+    const inputs = Object.keys(path[1]?.frame.step?.inputs ?? {});
+    const named = new Set(this.context.property?.text.match(/[\w$#.]+(\[\d+\])*/g));
+    return inputs
+      .filter((name) => inputs.length > FEW_INPUTS && named.has(name))
+      .map((name) => {
+        const at = (node: RunNode) => node.frame.step?.inputs?.[name];
+        return { name, length: longest(path, at), changes: true, isPinned: this.pinned.has(name), at };
+      });
   }
 
   togglePin(name: string) {

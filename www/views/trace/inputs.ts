@@ -24,7 +24,9 @@ export class Inputs {
   private readonly outcome = h("span", { class: "trace-outcome", role: "status" });
   private rows: Row[] = [];
   private model?: Model;
+  /** The node whose settings are on show, and its way on. */
   private node?: RunNode;
+  private next?: RunNode["next"];
   /** Counts the questions, so that a late answer can be dropped. */
   private asked = 0;
 
@@ -47,9 +49,9 @@ export class Inputs {
     if (this.model !== this.context.model) this.load();
     this.element.hidden = !isShown;
     const { node } = this.run;
-    if (!isShown || !node || node === this.node) return;
-    this.node = node;
-    const settings = this.run.settings();
+    if (!isShown || !node || (node === this.node && node.next === this.next)) return;
+    [this.node, this.next] = [node, node.next];
+    const settings = this.run.settingsAhead();
     for (const { control, show } of this.rows)
       show(settings[control.name] ?? (control.kind === "choice" ? undefined : this.standing(control, node)));
     this.attempt();
@@ -124,7 +126,7 @@ export class Inputs {
     const from = placeOf(node);
     if (!node || !from) return;
     const asked = ++this.asked;
-    const settings: Settings = this.run.settings();
+    const settings: Settings = this.run.settingsAhead();
     const reply = await this.context.ask({ topic: "simulate", ask: "attempt", from, settings });
     if (reply && asked === this.asked) this.tell(reply, node);
   }

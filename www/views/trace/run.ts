@@ -208,16 +208,28 @@ export class Run {
     return { ...step?.inputs, ...mover, ...Object.fromEntries(this.given) };
   }
 
+  /** The same, but where the run goes on from the cursor they start as those of its next step. */
+  settingsAhead(): Settings {
+    const way = this.node?.next;
+    const { step, settings }: Partial<SimulatorFrame> = (way && (isLoop(way) ? way : way.frame)) ?? {};
+    const taken = Object.entries({ ...step?.inputs, ...settings }).filter(([name]) => !this.isChoice(name));
+    return { ...this.settings(), ...Object.fromEntries([...taken, ...this.given]) };
+  }
+
+  private isChoice(name: string) {
+    return this.controls.some((one) => one.name === name && one.kind === "choice");
+  }
+
   set(name: string, value: Value | undefined) {
     this.isSteered = true;
     if (value === undefined) this.given.delete(name);
     else this.given.set(name, value);
   }
 
-  /** Takes the step that has the present settings, but for these. */
-  steer(settings: Settings = {}) {
+  /** Takes the step that has the present settings, but for these. With none, it is the step that the panel shows. */
+  steer(settings?: Settings) {
     this.isSteered = true;
-    return this.enqueue(() => this.stepWith(settings));
+    return this.enqueue(() => this.stepWith(settings ?? this.settingsAhead()));
   }
 
   private async stepWith(changes: Settings): Promise<boolean> {
@@ -397,8 +409,7 @@ export class Run {
     const left = this.node;
     if (left && left !== node) {
       left.options = undefined;
-      const isPinned = (name: string) => this.controls.some((one) => one.name === name && one.kind === "choice");
-      for (const name of this.given.keys()) if (!isPinned(name)) this.given.delete(name);
+      for (const name of this.given.keys()) if (!this.isChoice(name)) this.given.delete(name);
     }
     Object.assign(this, { path: isSame ? this.path : path, at: node.depth });
     const isShown = this.evidence !== undefined && this.evidence === this.context.evidence;

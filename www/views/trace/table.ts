@@ -43,7 +43,7 @@ export class StepTable {
   private revealed: unknown;
 
   constructor(
-    context: Context,
+    private readonly context: Context,
     private readonly run: Run,
     private readonly focus: Focus,
     private readonly onValue: (name: string, position: number) => unknown,
@@ -64,7 +64,7 @@ export class StepTable {
   render() {
     const { path, loop, node } = this.run;
     const { explanation, level, lines } = this.focus;
-    const facts = [path, loop, explanation, level];
+    const facts = [path, loop, explanation, level, this.context.property];
     const isNew = facts.some((fact, index) => fact !== this.measured[index]);
     this.measured = facts;
     if (isNew) this.measureColumns();

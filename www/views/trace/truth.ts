@@ -60,7 +60,7 @@ export class Truth {
       const { id, operands } = part;
       for (const operand of operands) depths[operand] = depths[id] + 1;
       const told = refutes.includes(id) ? "false" : satisfies.includes(id) ? "true" : undefined;
-      const truth = row[id] === "true" || row[id] === "false" ? row[id] : (told ?? "unknown");
+      const truth = told ?? (row[id] === "true" || row[id] === "false" ? row[id] : "unknown");
       const title = told
         ? "This is what matters here"
         : truth === "unknown"

@@ -7,7 +7,7 @@ import type { Loop, RunNode } from "./tree";
 type Move = Pick<SimulatorFrame, "step" | "state">;
 
 /** Of more inputs than this, those that are false or zero go unsaid. */
-const FEW_INPUTS = 6;
+export const FEW_INPUTS = 6;
 
 const assignment = ([name, value]: [string, unknown]) =>
   value === true ? name : value === false ? `!${name}` : `${name} = ${value}`;
