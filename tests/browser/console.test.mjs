@@ -1,7 +1,7 @@
 // The console, defines in the options, and firing transitions in a net.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { afterCheck, openPage, pickOnCanvas, replaceText, verdictsOf } from "./harness.mjs";
+import { afterCheck, openPage, pickOnCanvas, pointAt, replaceText, verdictsOf } from "./harness.mjs";
 
 const SQUARES = `#ifndef N
 #define N 5
@@ -65,4 +65,14 @@ test("a net asks for a binding however many come before it, and says when a mark
   await page.getByRole("button", { name: /late.*287/ }).click();
   await page.getByText("This marking is dead").waitFor();
   await pickOnCanvas(page, /^Got \(N\): 287/);
+});
+
+test("a tooltip under a resting pointer changes when its transition fires", async (t) => {
+  const source = "place Go = 1; place Gone; transition leave { in Go; out Gone }";
+  const page = await openPage(t, { name: "m.cpn", source, view: "net" });
+  await page.getByRole("button", { name: "Start again" }).click();
+  await pointAt(page, /^leave: click to fire/);
+  await page.mouse.down();
+  await page.mouse.up();
+  await page.locator(".tooltip:visible", { hasText: /^leave(?!: click to fire)/ }).waitFor();
 });

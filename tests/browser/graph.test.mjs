@@ -122,3 +122,10 @@ test("a Kripke structure is edited on the canvas, and each change is one undo", 
   for (let change = 0; change < 4; change++) await page.keyboard.press("ControlOrMeta+z");
   assert.equal(await sourceOf(page), LIGHT.source);
 });
+
+test("where a subformula's truth is not known, the legend counts nothing", async (t) => {
+  const source = ENDLESS.source.replace("[]", "[] <>");
+  const page = await openPage(t, { ...ENDLESS, source, options: { maxStates: 200 } });
+  await page.locator(".formula").getByRole("button", { name: "F", exact: true }).click();
+  await page.locator(".legend", { hasText: /^Where it is true is not known$/ }).waitFor();
+});

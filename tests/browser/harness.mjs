@@ -53,16 +53,32 @@ export async function replaceText(page, text) {
 
 const nextFrame = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
 
-/** Walks through the parts of the canvas in sight by keyboard, and picks the first whose tooltip matches. */
-export async function pickOnCanvas(page, pattern, most = 80) {
+/** Walks through the parts of the canvas in sight by keyboard, to the first whose tooltip matches. */
+async function walkTo(page, pattern, most = 80) {
   const surface = page.locator(".surface:visible").first();
   await surface.locator(".surface-port").focus();
   for (let part = 0; part < most; part++) {
     await page.keyboard.press("n");
     await nextFrame(page);
-    if (pattern.test(await surface.locator(".tooltip").textContent())) return page.keyboard.press("Enter");
+    if (pattern.test(await surface.locator(".tooltip").textContent())) return;
   }
   assert.fail(`No part of the canvas has a tooltip that matches ${pattern}.`);
+}
+
+export async function pickOnCanvas(page, pattern, most) {
+  await walkTo(page, pattern, most);
+  await page.keyboard.press("Enter");
+}
+
+/** Rests the pointer on the first part of the canvas whose tooltip matches. */
+export async function pointAt(page, pattern) {
+  await walkTo(page, pattern);
+  const tip = page.locator(".tooltip:visible", { hasText: pattern });
+  const { x, y } = await tip.boundingBox();
+  await page.keyboard.press("Escape");
+  // The tooltip hangs 12 pixels right of the part's middle, and 16 under its foot.
+  await page.mouse.move(x - 12, y - 16 - 12);
+  await tip.waitFor();
 }
 
 /** Does something that saves a file, and gives the file's name and bytes. */

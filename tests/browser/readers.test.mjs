@@ -1,5 +1,6 @@
 // A reader's edits of an embed come back to that embed alone, with whatever its author has changed since.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { serve } from "../../tools/serve.mjs";
 import { inRoot } from "../../tools/setup.mjs";
@@ -102,4 +103,29 @@ test("in a page with no doctype menus open on the screen, and a misspelt view is
   await click(page, "Options");
   const { y, height } = await page.locator(".popover:visible").boundingBox();
   assert.ok(y >= 0 && y + height <= 400, `${y} + ${height}`);
+});
+
+test("an embed has no button for a view that it lacks, and a read-only one no switch that edits it", async (t) => {
+  const { page, publish } = await openCourse(t);
+  await publish(embed('views="graph"'));
+  await page.locator(".verdict-details").waitFor();
+  assert.equal(await page.getByRole("button", { name: /Step through|Repair/ }).count(), 0);
+
+  await publish(
+    `<model-mend name="lock.tasks" readonly>${readFileSync(inRoot("www/examples/lock.tasks"))}</model-mend>`,
+  );
+  assert.ok(await page.getByRole("checkbox", { name: "locked" }).isDisabled());
+});
+
+test("an exercise in an embed fires `mark` for each text that is marked", async (t) => {
+  const { page, publish } = await openCourse(t);
+  const listen = `<script>marks = []; addEventListener("mark", ({ detail }) => marks.push(detail))</script>`;
+  await publish(listen + embed("", `-- @exercise: Let it always light again.\n${LIGHT.source}`));
+  await page.waitForFunction(() => marks.length > 0);
+  await page.locator(".cm-line", { hasText: "stuck:stuck" }).click();
+  for (const key of ["End", "ArrowLeft", "ControlOrMeta+Shift+ArrowLeft"]) await page.keyboard.press(key);
+  await page.keyboard.type("on");
+  await page.waitForFunction(() => marks.at(-1).result === "pass");
+  const [first] = await page.evaluate(() => marks);
+  assert.deepEqual([first.name, first.result, first.source], ["light.kripke", "fail", undefined]);
 });

@@ -5,9 +5,11 @@ import { click, fileTabs, fromFileMenu, gateOf, nameOf, pasteOver, shownFile, ty
 import {
   afterCheck,
   blankPage,
+  exported,
   lastReport,
   linkTo,
   openPage,
+  pickOnCanvas,
   rootUrl,
   showView,
   sourceOf,
@@ -190,4 +192,37 @@ test("an address that names nothing says so until something else is opened, and 
   const buffer = Buffer.from(`${LIGHT.source}-- café`, "latin1");
   await picker.setFiles({ name: "old.kripke", mimeType: "text/plain", buffer });
   await page.getByText(/old\.kripke is not UTF-8.*line 5/).waitFor();
+});
+
+test("Repair's ranking, a pasted trace and the graph's labels stay behind with their model", async (t) => {
+  const page = await openPage(t, { ...HOMEWORK, source: `${HOMEWORK.source}VAR odd : boolean;`, files: {} });
+  await click(page, "Labels");
+  await page.getByRole("checkbox", { name: "odd" }).uncheck();
+  await page.keyboard.press("Escape");
+  await showView(page, "Repair");
+  await click(page, "Updates");
+  await click(page, "Ranking and edits");
+  await click(page, "Fewest edits");
+  const keeping = page.getByLabel("Keep the properties that hold");
+  await keeping.uncheck();
+  await page.keyboard.press("Escape");
+  await click(page, "Traces");
+  await click(page, "Paste a NuSMV trace…");
+  await page.keyboard.insertText("-> State: 1.1 <-\n  n = 2\n  odd = TRUE\n");
+  await click(page, "Update this trace");
+  const refusal = page.getByText("State 1.1 of the trace is not an initial state");
+  await refusal.waitFor();
+
+  await pasteOver(page, OTHER_SMV);
+  await click(page, "Updates");
+  await page.locator(".repair-choice").first().waitFor();
+  assert.equal(await refusal.count(), 0);
+  await click(page, "Ranking and edits");
+  await page.getByRole("button", { name: "Deepest edits", pressed: true }).waitFor();
+  assert.ok(await keeping.isChecked());
+  await page.keyboard.press("Escape");
+  await showView(page, "Graph");
+  await page.locator(".graph").getByText("2 states").waitFor();
+  await pickOnCanvas(page, /up/);
+  assert.match(await exported(page, "SVG picture"), />up</);
 });

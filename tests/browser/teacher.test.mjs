@@ -35,7 +35,7 @@ async function choose(page, opener, item, files) {
 
 const saved = async (page, action) => String((await downloadOf(page, action)).bytes);
 
-test("a class gets the command's sheet from a folder or a zip, and an answer opens at its counterexample", async (t) => {
+test("a class gets the command's sheet from a folder, picked or dropped, or a zip, and an answer opens at its counterexample", async (t) => {
   const inClass = Object.entries(CLASS).map(([name, text]) => [`class/${name}`, text]);
   const folder = folderOf(t, { "lamp.smv": LAMP + SECRET, ...Object.fromEntries(inClass) });
   const expected = run(COMMANDS.npm, folder, "grade lamp.smv class").stdout;
@@ -44,6 +44,15 @@ test("a class gets the command's sheet from a folder or a zip, and an answer ope
   await choose(page, "Teacher", "Mark a folder…", join(folder, "class"));
   assert.equal(await saved(page, () => press(page, "Save as CSV")), expected);
   await page.getByText("4 answers marked: 1 solved.").waitFor();
+  await page.keyboard.press("Escape");
+
+  // Only the browser itself can make the drop of a folder.
+  const browser = await page.context().newCDPSession(page);
+  const { x, y } = await page.locator(".exercise").boundingBox();
+  const data = { items: [], files: [join(folder, "class")], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await browser.send("Input.dispatchDragEvent", { type, x: x + 30, y: y + 20, data });
+  assert.equal(await saved(page, () => press(page, "Save as CSV")), expected);
   await page.keyboard.press("Escape");
 
   const zip = [...zipSync(Object.fromEntries(inClass.map(([name, text]) => [name, strToU8(text)])))];

@@ -71,7 +71,8 @@ export class Race {
   private show(runs: StoreRun[]) {
     this.runs = runs;
     const remarks = [
-      runs.some((run) => run.states < FEW_STATES) && "With so few states, the stores' fixed tables outweigh them.",
+      runs.some((run) => run.complete && run.states < FEW_STATES) &&
+        "With so few states, the stores' fixed tables outweigh them.",
       runs.some((run) => !run.complete) && "A run that is not finished stopped at its share of the states or the time.",
       runs.some((run) => run.repeats) && "The sweep-line met regress edges, so further sweeps may count a state again.",
       "The formulas are Westergaard's, in bits: R states, E edges, T kinds of step, F states held, " +
@@ -127,7 +128,7 @@ export class Race {
       painter.rect({ ...lane, width: length(bar.value) }, { fill: `series${index}`, radius: 2 });
       if (bar.formula)
         painter.rect({ ...lane, width: length(bar.formula) }, { stroke: "ink", dash: [4, 3], radius: 2 });
-      painter.text(bar.words, left + length(bar.value) + 6, middle, { halo: true });
+      painter.text(bar.words, left + length(Math.max(bar.value, bar.formula ?? 0)) + 6, middle, { halo: true });
     }
   }
 }
