@@ -30,13 +30,16 @@ function generator(seed) {
   };
 }
 
-/** The tags in the pane: in its words, and in the text of its picture if it has one. */
+/**
+ * The tags in the view in sight: in its words, and in the text of its picture if it has one.
+ * A paste that only renames is an edit, with which a hidden view catches up when it is next opened.
+ */
 async function tagsInView(page) {
   await page.locator(".stage:not(.behind)").waitFor();
-  const words = await page.locator(".stage").evaluate((stage) => {
-    const buttons = [...stage.querySelectorAll("[aria-label='Show as text']")];
+  const words = await page.locator(".stage > :not([hidden])").evaluate((view) => {
+    const buttons = [...view.querySelectorAll("[aria-label='Show as text']")];
     for (const button of buttons) button.click();
-    const text = stage.textContent;
+    const text = view.textContent;
     for (const button of buttons) button.click();
     return text;
   });
@@ -79,7 +82,7 @@ for (const seed of SEEDS) {
       async openDraft() {
         await fromFileMenu(page, "Drafts…");
         const drafts = await page.locator(".draft .choice").all();
-        if (drafts.length === 0) await click(page, "Close");
+        if (drafts.length === 0) await click(page, /^Close$/);
         else await afterCheck(page, () => pick(drafts).click());
       },
       switchView: () => showView(page, pick(["Graph", "Trace", "Repair"])),

@@ -60,7 +60,7 @@ export class Sheet {
     const cell = (property: MarkedProperty) =>
       h(
         "td",
-        { class: `verdict tone-${TONES[property.verdict]}` },
+        { class: `outcome tone-${TONES[property.verdict]}` },
         hasTrace(property)
           ? link("fails", property, "Open its counterexample")
           : property.verdict.replace("unknown", "–"),
