@@ -1,7 +1,7 @@
 // The page as a visitor meets it: its size, the first verdict of a cold load, and a verdict after a keystroke.
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { afterCheck, closeBrowser, newPage, visit } from "../tools/browser.mjs";
+import { afterCheck, closeBrowser, exampleNames, newPage, visit } from "../tools/browser.mjs";
 import { inRoot, installChromium } from "../tools/setup.mjs";
 
 const middle = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -30,9 +30,8 @@ async function coldLoad() {
   return waited;
 }
 
-async function keystroke(example) {
-  const page = await timedPage();
-  await visit(page, { example });
+/** The wait from a key to the last verdict. */
+async function keystroke(page) {
   await page.locator(".cm-content").focus();
   await page.keyboard.press("ControlOrMeta+End");
   const times = [];
@@ -40,7 +39,6 @@ async function keystroke(example) {
     await afterCheck(page, () => page.keyboard.press("Space"));
     times.push(await page.evaluate(() => window.waited));
   }
-  await page.context().close();
   return middle(times);
 }
 
@@ -50,9 +48,14 @@ export default async function ({ figure }) {
   try {
     const loads = [await coldLoad(), await coldLoad(), await coldLoad()];
     figure("First verdict of a cold load from localhost", middle(loads), "ms", { atMost: 1000 });
-    const examples = readdirSync(inRoot("www/examples")).filter((name) => !/\.(constraints|h|.+\..+)$/.test(name));
-    for (const example of examples)
-      figure(`Keystroke to verdict, ${example}`, await keystroke(example), "ms", { atMost: 400 });
+    for (const example of exampleNames()) {
+      const page = await timedPage();
+      const { stopped } = await visit(page, { example });
+      // Each key would only wait for the same limit.
+      if (stopped) console.log(`  ${example} is not timed. ${stopped.message}`);
+      else figure(`Keystroke to verdict, ${example}`, await keystroke(page), "ms", { atMost: 400 });
+      await page.context().close();
+    }
   } finally {
     await closeBrowser();
   }

@@ -1,18 +1,26 @@
 // The simulator in Chromium: the time of a step on each example, and of a frame while a long run scrolls.
-import { readdirSync } from "node:fs";
-import { closeBrowser, newPage, showView, visit } from "../tools/browser.mjs";
-import { inRoot } from "../tools/setup.mjs";
+import { closeBrowser, exampleNames, newPage, showView, visit } from "../tools/browser.mjs";
 
 const STEPS = 60;
 const LONG_RUN = 10_000;
 const FRAMES = 120;
-const MODEL = /\.(smv|pml|kripke|fsm|tasks|cpn|pnml)$/;
 /** Four actors that pass tokens for ever, so that every chart has work to do. */
 const ENDLESS = `colset P = index p with 1..4; var x : P;
 place Think : P = all; place Eat : P; place Fork : P = all;
 transition take { in Think: x; in Fork: x ++ succ(x); out Eat: x }
 transition drop { in Eat: x; out Think: x; out Fork: x ++ succ(x) }
 LTLSPEC G F Eat > 0`;
+
+const KEYS = Array.from({ length: 40 }, (_, key) => key);
+/** Forty inputs, each with a timer and a latch, so that a state has 2^40 successors. */
+const CONTROLLER = `MODULE latch(key, reset)
+VAR held : 0..3; on : boolean;
+ASSIGN init(held) := 0; next(held) := key ? min(held + 1, 3) : 0;
+  init(on) := FALSE; next(on) := held = 3 | on & !reset;
+MODULE main
+IVAR ${KEYS.map((key) => `key${key} : boolean;`).join(" ")}
+VAR ${KEYS.map((key) => `l${key} : latch(key${key}, key0);`).join(" ")}
+LTLSPEC G (l1.held = 3 -> X l1.on)`;
 
 const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor(times.length * share)];
 
@@ -28,27 +36,38 @@ function timeDrawing() {
     });
 }
 
-/** Runs in the page. A step lasts from the key until the page has changed, plus the drawing of the next frame. */
-async function timeSteps(view, steps) {
+/**
+ * Runs in the page. A step lasts from the key or the click until the position has changed, plus the drawing of the next
+ * frame. It is a random one or, `byPanel`, the one that the panel of inputs is set to.
+ */
+async function timeSteps(view, { steps, byPanel }) {
   const position = view.querySelector(".trace-position");
   const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  async function press(key) {
-    const changed = new Promise((done) => new MutationObserver(done).observe(position, { childList: true }));
+  const press = (key) => () => view.dispatchEvent(new KeyboardEvent("keydown", { key }));
+  async function time(act) {
+    const before = position.textContent;
+    // A key also writes the old position again, before the engine is asked.
+    const changed = new Promise((done) => {
+      const watcher = new MutationObserver(() => position.textContent !== before && done(watcher.disconnect()));
+      watcher.observe(position, { childList: true });
+    });
     const start = performance.now();
-    view.dispatchEvent(new KeyboardEvent("keydown", { key }));
+    act();
     await changed;
     const answered = performance.now() - start;
     window.drawing = 0;
     await frame();
     return answered + window.drawing;
   }
+  const panel = view.querySelector(".trace-step button");
+  const step = byPanel ? () => panel.click() : press("r");
+  // Where the steps are too many to list, there is no list. An empty one is a dead end.
+  const isStuck = () => (byPanel ? panel.ariaDisabled === "true" : view.querySelector(".trace-enabled:empty"));
   const times = [];
   for (let tries = 0; times.length < steps && tries < 2 * steps; tries++) {
-    if (view.querySelector(".trace-enabled button")) times.push(await press("r"));
-    else {
-      await press("Delete");
-      await frame();
-    }
+    if (!isStuck()) times.push(await time(step));
+    else if (position.textContent.startsWith("Step 0 ")) break;
+    else await time(press("Delete"));
   }
   return times;
 }
@@ -80,11 +99,19 @@ async function openTrace(work) {
 }
 
 export default async function ({ figure }) {
-  const step = async (page) => quantile(await page.locator(".trace-steps").evaluate(timeSteps, STEPS), 0.5);
+  async function step(name, page, byPanel = false) {
+    const times = await page.locator(".trace-steps").evaluate(timeSteps, { steps: STEPS, byPanel });
+    if (times.length === 0) throw new Error(`No step could be taken for "${name}".`);
+    figure(name, quantile(times, 0.5), "ms", { atMost: 16 });
+  }
+  const examples = exampleNames().map((example) => ({ example }));
   try {
-    for (const example of readdirSync(inRoot("www/examples")).filter((name) => MODEL.test(name))) {
-      const page = await openTrace({ example });
-      figure(`median step, ${example}`, await step(page), "ms", { atMost: 16 });
+    for (const work of [...examples, { name: "40-inputs.smv", source: CONTROLLER }]) {
+      const page = await openTrace(work);
+      const name = work.example ?? work.name;
+      await step(`median step, ${name}`, page);
+      if (await page.getByRole("group", { name: "Inputs" }).isVisible())
+        await step(`median step from the panel of inputs, ${name}`, page, true);
       await page.context().close();
     }
 
@@ -97,7 +124,7 @@ export default async function ({ figure }) {
     await page.getByRole("button", { name: "Random run" }).click();
     await page.getByText("Step 10,000 of 10,000").waitFor();
     figure("a random run of 10,000 steps", performance.now() - start, "ms");
-    figure("median step at its end", await step(page), "ms", { atMost: 16 });
+    await step("median step at its end", page);
     async function scroll(name) {
       const times = await page.locator(".surface-port:visible").evaluate(timeScrolling, FRAMES);
       figure(`drawing a frame while ${name} scrolls, 95th percentile`, quantile(times, 0.95), "ms", { atMost: 16 });

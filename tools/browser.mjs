@@ -1,5 +1,5 @@
 // Opens the built playground in Chromium, for tests, benchmarks and screenshots.
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 import { chromium } from "playwright-core";
 import { serve } from "./serve.mjs";
@@ -40,6 +40,10 @@ export async function newPage({ dark = false, width = 1280, height = 800, scale 
   await page.addInitScript(keepReports);
   return { page, errors };
 }
+
+/** The examples that an address can name. The other files there open as their tabs. */
+export const exampleNames = () =>
+  readdirSync(inRoot("www/examples")).filter((name) => !/\.(constraints|h|.+\..+)$/.test(name));
 
 /** The fragment of a link to this work. */
 export const linkTo = (work) => `v1.${deflateSync(JSON.stringify(work)).toString("base64url")}`;
