@@ -4,7 +4,18 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { inRoot } from "../../tools/setup.mjs";
 import { click, fromFileMenu, gateOf, nameOf, pasteOver, shownFile } from "./hands.mjs";
-import { afterCheck, blankPage, lastReport, linkTo, openPage, rootUrl, showView, sourceOf, visit } from "./harness.mjs";
+import {
+  afterCheck,
+  blankPage,
+  lastReport,
+  linkTo,
+  openPage,
+  rootUrl,
+  showView,
+  sourceOf,
+  verdictsOf,
+  visit,
+} from "./harness.mjs";
 import { ENDLESS, LIGHT } from "./models.mjs";
 
 test("Enter gives a new line until the user moves into the list, and typed SMV is offered its language", async (t) => {
@@ -80,6 +91,25 @@ test("the bug hunt's run stays on show when the check behind it ends", async (t)
   assert.equal((await lastReport(page)).stopped.reason, "states");
   await page.keyboard.press("ArrowRight");
   await position.getByText(`Step 2 of ${length}`).waitFor();
+});
+
+test("typing while the engine is slow to start does not start it again", async (t) => {
+  const page = await blankPage(t);
+  await page.clock.install();
+  await page.addInitScript(() => {
+    const started = new Promise((done) => (window.letStart = done));
+    window.workers = 0;
+    window.Worker = class extends Worker {
+      number = ++window.workers;
+      postMessage = (order) => started.then(() => super.postMessage(order));
+    };
+  });
+  await page.goto(await rootUrl());
+  await page.locator(".cm-content").press("Space");
+  await page.clock.runFor(5000);
+  assert.equal(await page.evaluate(() => window.workers), 1);
+  const report = await afterCheck(page, () => page.evaluate(() => window.letStart()));
+  assert.ok(verdictsOf(report).includes("fails"));
 });
 
 test("after New and Add file, the keys go to the text", async (t) => {

@@ -63,7 +63,10 @@ export class Workbench {
   /** A link's choice of subformula, until there is a report to find it in. */
   private linkedSubformula?: number;
 
-  constructor(private readonly events: WorkbenchEvents) {}
+  constructor(private readonly events: WorkbenchEvents) {
+    // The engine is unpacked while the editor is built.
+    this.engine.warmUp();
+  }
 
   get property(): PropertyView | undefined {
     return this.report?.properties[this.propertyIndex];

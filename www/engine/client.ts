@@ -42,8 +42,15 @@ export class Engine {
   private readonly waiting = new Map<number, Waiting>();
   private lastId = 0;
   private silentSince?: number;
+  /** Until the host has answered once, it is still unpacking, and its silence means nothing. */
+  private isUp = false;
 
   constructor(private readonly connect: Connect) {}
+
+  /** Starts the host ahead of the first question. */
+  warmUp() {
+    this.start();
+  }
 
   /** Gives a number for the model, which loads when it is first asked about. */
   open(request: Request): number {
@@ -87,13 +94,14 @@ export class Engine {
 
   /** Whether the host has been deaf for this long since jobs were cancelled: some work there never pauses. */
   isStuck(milliseconds: number): boolean {
-    return this.silentSince !== undefined && performance.now() - this.silentSince > milliseconds;
+    return this.isUp && this.silentSince !== undefined && performance.now() - this.silentSince > milliseconds;
   }
 
   /** Ends the host and all jobs. Open models load again when next asked about. */
   stop(failure = CLOSED) {
     this.host?.end();
     this.host = undefined;
+    this.isUp = false;
     this.silentSince = undefined;
     this.giveUp(failure);
   }
@@ -114,6 +122,7 @@ export class Engine {
     } catch {
       return void this.stop(NO_WORKER);
     }
+    this.ping();
     for (const [session, request] of this.requests) this.host.send({ kind: "open", session, request });
     return this.host;
   }
@@ -127,6 +136,7 @@ export class Engine {
   }
 
   private hear(news: News) {
+    this.isUp = true;
     this.silentSince = undefined;
     if (news.kind === "pong") return;
     const waiting = this.waiting.get(news.job);

@@ -15,6 +15,7 @@ interface Running {
   session: number;
   job: Job;
   reported: number;
+  hasRun?: boolean;
 }
 
 async function compile(wasm: Wasm): Promise<WebAssembly.Module> {
@@ -23,12 +24,28 @@ async function compile(wasm: Wasm): Promise<WebAssembly.Module> {
   const text = atob(data);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  const packed = new Blob([bytes]).stream();
+  // No Blob on the way in or out: a browser sends each through another process.
+  const packed = new ReadableStream({
+    start(stream) {
+      stream.enqueue(bytes);
+      stream.close();
+    },
+  });
   const unpacked = format === "xz" ? new XzReadableStream(packed) : packed.pipeThrough(new DecompressionStream("gzip"));
   const reader = unpacked.getReader();
-  const chunks: BlobPart[] = [];
-  for (let read = await reader.read(); !read.done; read = await reader.read()) chunks.push(read.value as BlobPart);
-  return WebAssembly.compile(await new Blob(chunks).arrayBuffer());
+  const chunks: Uint8Array[] = [];
+  for (let read = await reader.read(); !read.done; read = await reader.read()) chunks.push(read.value);
+  return WebAssembly.compile(joined(chunks));
+}
+
+function joined(chunks: readonly Uint8Array[]) {
+  const whole = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  let end = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, end);
+    end += chunk.length;
+  }
+  return whole;
 }
 
 /** Calls `work` once waiting messages are handled. Timers would be slowed to 4 ms, or to 1 s in a hidden tab. */
@@ -112,7 +129,9 @@ class Host {
 
   private turn() {
     this.isAwake = false;
-    const [first] = this.jobs;
+    const jobs = [...this.jobs];
+    // Most questions take one slice, and the user is waiting for them.
+    const first = jobs.find(([, { hasRun }]) => !hasRun) ?? jobs[0];
     try {
       if (first) this.advance(...first);
     } catch (error) {
@@ -122,6 +141,7 @@ class Host {
   }
 
   private advance(id: number, running: Running) {
+    running.hasRun = true;
     const result = running.job.step(SLICE_MS);
     if (result || performance.now() - running.reported >= PROGRESS_MS) {
       running.reported = performance.now();

@@ -100,6 +100,8 @@ export class Transport {
   }
 
   stop() {
+    // Every key comes here, and a needless change to the page would put a frame before its step.
+    if (!this.playing) return;
     this.playing = undefined;
     this.render();
   }
