@@ -122,7 +122,9 @@ for (const seed of SEEDS) {
 
     const stored = await page.evaluate(() =>
       Object.values(localStorage)
-        .map((entry) => JSON.parse(entry).work.source)
+        .map((entry) => JSON.parse(entry))
+        // What a paste of a like text replaces stays in the same draft, as an earlier version.
+        .flatMap((draft) => [draft, ...draft.history].map(({ work }) => work.source))
         .join("\n"),
     );
     assert.deepEqual(
