@@ -200,3 +200,10 @@ fn an_empty_folder_is_not_a_class_that_passed() {
     let (status, _, errors) = run(&here, "grade lamp.smv in");
     assert!(status == 2 && errors.contains("no files to mark"), "{errors}");
 }
+
+#[test]
+fn repair_says_so_of_a_language_that_it_does_not_mend() {
+    let here = folder("unmended", &[("m.tasks", b"task A is event stop; end A;\nproperty p never stop\n")]);
+    let (status, output, _) = run(&here, "repair m.tasks");
+    assert!(status == 3 && output.contains("not made for `.tasks` files"), "{output}");
+}

@@ -91,7 +91,7 @@ impl TransitionSystem for Guarded {
     }
 
     fn step_holds(&self, test: u32, step: Step) -> bool {
-        self.command(step).marks.contains(&test)
+        self.commands.get(step.0 as usize).is_some_and(|command| command.marks.contains(&test))
     }
 
     fn movers(&self, step: Step) -> [Option<ProcessId>; 2] {

@@ -1,5 +1,5 @@
 //! Deciding with a SAT solver: counterexamples by bounded checking, and proofs by induction and IC3.
-//! It covers invariants, LTL, and the CTL formulas that say the same as an LTL one. docs/smv.md has the details.
+//! It covers invariants, LTL, and the CTL formulas that say the same as an LTL one. docs/sat.md has the details.
 
 mod bounded;
 mod fragment;

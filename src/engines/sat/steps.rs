@@ -85,21 +85,6 @@ impl Steps {
         Ok(Some((step, to)))
     }
 
-    /// A step between two states of which `also` is true, with as few input bits set as will do.
-    pub async fn between(
-        &mut self,
-        circuit: &Circuit,
-        model: &Model,
-        from: &[Slot],
-        to: &[Slot],
-        also: Lit,
-        budget: &Budget,
-    ) -> Result<Option<Step>, Halt> {
-        let needs = [self.fixing(circuit, model, to, true), vec![also]].concat();
-        let wishes: Vec<Lit> = self.inputs.iter().map(|&input| !input).collect();
-        Ok(self.from(circuit, model, from, (&needs, &wishes), budget).await?.map(|(step, _)| step))
-    }
-
     /// The literals that make this the next state, or else the current one.
     pub fn fixing(&self, circuit: &Circuit, model: &Model, state: &[Slot], is_next: bool) -> Vec<Lit> {
         let Some(bits) = circuit.bits_of(model, state) else { return vec![Lit::FALSE] };

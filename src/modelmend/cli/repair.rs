@@ -34,6 +34,11 @@ struct Rewrite<'a> {
 }
 
 pub fn present(file: &File, report: &RepairReport, write: bool) -> Presented {
+    if let Some(search) = report.update.searches.iter().find(|search| search.ending == UpdateEnding::Unsupported)
+        && !report.update.needed
+    {
+        return Ok((remark(&search.message), Outcome::NotFinished));
+    }
     if !report.update.needed {
         return Ok(match report.update.complete {
             true => (remark("Nothing fails, so there is nothing to repair."), Outcome::Holds),

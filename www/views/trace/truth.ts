@@ -43,8 +43,10 @@ export class Truth {
     if (this.isAsking) return;
     const { path, loop, at } = this.run;
     const states = (isOfRun ? path : [path[at]]).map(({ frame }) => frame.state.key);
+    const steps = isOfRun ? [...path.slice(1).map(({ frame }) => frame.step?.key), loop?.step?.key] : [];
     const loopTo = isOfRun ? loop?.to.depth : undefined;
-    const command = { topic: "check", ask: "along", property: this.context.propertyIndex, states, loopTo } as const;
+    const property = this.context.propertyIndex;
+    const command = { topic: "check", ask: "along", property, states, steps, loopTo } as const;
     this.isAsking = true;
     this.known = { about, rows: (await this.context.ask(command, { onError() {} })) ?? [] };
     this.isAsking = false;

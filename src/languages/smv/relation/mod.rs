@@ -164,7 +164,9 @@ impl TransitionSystem for System {
         match self.flat.tests[test as usize] {
             StepTest::Running(process) => process_of(step) == process,
             StepTest::Marked if self.flat.tests.len() <= INLINE_TESTS => marks >> test & 1 == 1,
-            StepTest::Marked => self.test_sets.borrow().sets[marks as usize].binary_search(&test).is_ok(),
+            StepTest::Marked => {
+                self.test_sets.borrow().sets.get(marks as usize).is_some_and(|set| set.binary_search(&test).is_ok())
+            }
         }
     }
 

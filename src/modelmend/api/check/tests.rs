@@ -59,10 +59,26 @@ fn subformulas_have_a_truth_in_states_and_along_runs() {
     assert_eq!(truth(0, 2), json!(["true", "false", "true"]));
     assert_eq!(truth(1, 0), json!(["some", "true", "false"]));
     let along = |loop_to: Option<usize>| {
-        command("m.kripke", &source, json!({"ask": "along", "property": 1, "states": [states[0]], "loopTo": loop_to}))
+        let ask = json!({"ask": "along", "property": 1, "states": [states[0]], "steps": [], "loopTo": loop_to});
+        command("m.kripke", &source, ask)
     };
     assert_eq!(along(None), json!([["unknown", "false", "true"]]));
     assert_eq!(along(Some(0)), json!([["false", "false", "true"]]));
+}
+
+#[test]
+fn an_input_has_the_truth_of_the_step_that_the_run_took() {
+    let source = "MODULE main IVAR i : boolean; VAR n : 0..1; ASSIGN init(n) := 0; next(n) := 1; LTLSPEC i";
+    let simulate = |command: Value| ask(json!({"name": "m.smv", "source": source}), command);
+    let start = &simulate(json!({"topic": "simulate", "ask": "options", "seed": 0}))["enabled"][0]["state"]["key"];
+    for truth in [false, true] {
+        let from = json!({"state": start, "depth": 0});
+        let path = json!([{"settings": {"i": truth}}]);
+        let next = &simulate(json!({"topic": "simulate", "ask": "follow", "seed": 0, "from": from, "path": path}))[0];
+        let states = json!([start, next["state"]["key"]]);
+        let along = json!({"ask": "along", "property": 0, "states": states, "steps": [next["step"]["key"]]});
+        assert_eq!(command("m.smv", source, along)[0][0], truth.to_string());
+    }
 }
 
 fn smv_report(source: &str) -> Value {

@@ -1,15 +1,13 @@
 //! Where a property's subformulas hold: in given states, to colour the graph, and along a run, for the simulator.
 
-use crate::api::view::StateKey;
+use crate::api::view::{StateKey, StepKey};
 use crate::api::{Refusal, Session};
 use modelmend_core::budget::Budget;
 use modelmend_core::logic::{Formula, Goal, Problem};
-use modelmend_core::model::{Endings, Halt, State, all_successors};
+use modelmend_core::model::{Endings, Halt, Model, State, all_successors};
 use modelmend_engines::bdd::Reachable;
-use modelmend_engines::bits::{self, Circuit, Lit};
 use modelmend_engines::check::{self, Edge, Evidence, Explored, Node, OnRuns, Run};
 use modelmend_engines::explore::StateId;
-use modelmend_engines::sat::Steps;
 use modelmend_engines::{Engine, Options, decide};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -19,7 +17,6 @@ use tsify::Tsify;
 /// How much of a large model is explored. Beyond it, what depends on the rest is unknown.
 const MOST_STATES: usize = 200_000;
 const SECONDS: f64 = 3.0;
-const MOST_SUCCESSORS: usize = 100_000;
 
 #[derive(Deserialize, Tsify)]
 pub struct TruthAsk {
@@ -36,6 +33,8 @@ pub struct AlongAsk {
     pub property: usize,
     /// A run from an initial state.
     pub states: Vec<StateKey>,
+    /// The step out of each state, where the run has one.
+    pub steps: Vec<Option<StepKey>>,
     /// For a lasso, the index of the state that follows the last.
     #[tsify(optional)]
     pub loop_to: Option<usize>,
@@ -99,7 +98,7 @@ pub async fn along(session: &Session, ask: AlongAsk, budget: &Budget) -> Result<
             table.iter_mut().zip(column).for_each(|(row, truth)| row.push(truth));
         }
     } else if !states.is_empty() {
-        let evidence = run_through(problem, formula, states, ask.loop_to, budget).await?;
+        let evidence = run_through(&problem.model, states, &ask, budget).await?;
         let run = Run::new(&problem.model, formula, &evidence, budget).await?;
         let parts = formula.parts();
         for (node, row) in table.iter_mut().enumerate() {
@@ -185,36 +184,24 @@ impl StateSpace {
     }
 }
 
-/// The run through these states. Where several steps join two of them, it takes the first.
-async fn run_through(
-    problem: &Problem,
-    formula: &Formula,
-    states: Vec<State>,
-    loop_to: Option<usize>,
-    budget: &Budget,
-) -> Result<Evidence, Refusal> {
-    let model = &problem.model;
-    // Which step is taken matters only to step atoms. A circuit finds it without listing the others.
-    let mut solver = None;
-    if formula.has_step_atoms() && bits::applies(problem) {
-        let mut circuit = Circuit::new(model, budget).await?;
-        solver = Some((Steps::new(&mut circuit), circuit));
-    }
-    let most = if formula.has_step_atoms() && solver.is_none() { MOST_SUCCESSORS } else { 1 };
+/// The run through these states and steps.
+async fn run_through(model: &Model, states: Vec<State>, ask: &AlongAsk, budget: &Budget) -> Result<Evidence, Refusal> {
     let mut stepper = model.system.clone().stepper(None);
     let mut edges = Vec::new();
     for (from, state) in states.iter().enumerate() {
-        let next = all_successors(&mut *stepper, Some(state), most, budget).await?;
-        let ends = next.is_empty() && model.endings != Endings::Ignored;
-        let to = if from + 1 < states.len() { Some(from + 1) } else { loop_to.or(ends.then_some(from)) };
+        let mut step = ask.steps.get(from).and_then(|key| key.as_ref()?.step());
+        let mut ends = false;
+        // The run has ended here, has not gone on yet, or leaps to the next state.
+        if step.is_none() {
+            step = all_successors(&mut *stepper, Some(state), 1, budget).await?.first().map(|(step, _)| *step);
+            ends = step.is_none() && model.endings != Endings::Ignored;
+        }
+        let to = if from + 1 < states.len() { Some(from + 1) } else { ask.loop_to.or(ends.then_some(from)) };
         let Some(to) = to else { break };
-        let target = states.get(to).ok_or("The loop leads to no state of the run.")?;
-        let step = match &mut solver {
-            Some((steps, circuit)) => steps.between(circuit, model, state, target, Lit::TRUE, budget).await?,
-            None => next.iter().find(|(_, next)| next == target).map(|(step, _)| *step),
-        };
-        // A run may leap to a state, so a step may have no equal here.
-        edges.push(Edge { from, to, step: step.or(next.first().map(|(step, _)| *step)) });
+        if to >= states.len() {
+            return Err("The loop leads to no state of the run.".into());
+        }
+        edges.push(Edge { from, to, step });
     }
     let nodes = states.into_iter().map(|state| Node { state, ..Node::default() });
     Ok(Evidence { nodes: nodes.collect(), edges, ..Evidence::default() })
