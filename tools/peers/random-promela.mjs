@@ -1,24 +1,13 @@
 // Small random Promela models. Each seed switches a few features on, so that their combinations meet often.
+import { dice } from "./dice.mjs";
 
 /** @param {number} seed */
 export function randomModel(seed) {
-  let state = Math.imul(seed + 1, 0x9e3779b1);
-  const below = (count) => {
-    state = (state + 0x6d2b79f5) | 0;
-    let bits = Math.imul(state ^ (state >>> 15), state | 1);
-    bits ^= bits + Math.imul(bits ^ (bits >>> 7), bits | 61);
-    return ((bits ^ (bits >>> 14)) >>> 0) % count;
-  };
-  const pick = (...items) => items[below(items.length)];
-  const some = (least, most, make) => Array.from({ length: least + below(most - least + 1) }, (_, at) => make(at));
-  /** Runs one of the makers whose condition holds. */
-  const oneOf = (...options) => pick(...options.filter(([isOn]) => isOn))[1]();
-
+  const { below, pick, some, oneOf, switches } = dice(seed);
   const odds = { buffered: 2, rendezvous: 3, atomic: 2, dStep: 3, unless: 4, jumps: 3, timeout: 5, run: 3, loops: 2 };
   const rare = { provided: 8, priorities: 8, labels: 2, ltl: 3, never: 6, trace: 10, last: 12, wide: 5 };
   const text = { inline: 3, macros: 3, lines: 3 };
-  const features = Object.entries({ ...odds, ...rare, ...text });
-  const has = Object.fromEntries(features.map(([name, one]) => [name, below(one) === 0]));
+  const has = switches({ ...odds, ...rare, ...text });
   has.priorities &&= !has.rendezvous;
   let labels = [];
   let serial = 0;

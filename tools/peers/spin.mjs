@@ -2,14 +2,19 @@
 // which they differ in a verdict, in the unreduced state count or in what they refuse, and exits 1 if there is one.
 //
 //   node tools/peers/spin.mjs [--command target/debug/modelmend] [--from 0] [--count 100] [FILE.pml ...]
+//
+// The command may be the package's index.js. `--networks` draws the models that are made for the reductions, and
+// `--states 60000` pads each model to about that size, and takes the verdicts from a check with no options.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { checker } from "./ours.mjs";
+import { padded } from "./padding.mjs";
+import { randomNetwork } from "./random-networks.mjs";
 import { randomModel } from "./random-promela.mjs";
 
-const MOST_STATES = 5000;
 /** The warnings about what SPIN accepts, but reads otherwise or refuses only in its verifier. */
 const MISREAD = /misreads|finds only|counts one more|ends the statement|loop that does nothing|two `else`/;
 const { values: flags, positionals: files } = parseArgs({
@@ -18,24 +23,38 @@ const { values: flags, positionals: files } = parseArgs({
     command: { type: "string", default: "target/debug/modelmend" },
     from: { type: "string", default: "0" },
     count: { type: "string", default: "100" },
+    states: { type: "string", default: "0" },
+    networks: { type: "boolean" },
   },
 });
+const check = await checker(flags.command);
+const size = Number(flags.states);
+const MOST_STATES = 4 * size || 5000;
 
 /** Thrown where SPIN gives no answer to compare with. */
 class NoAnswer extends Error {}
 
-/** What differs on the model `m.pml` in this folder. */
-function differences(cwd) {
+/**
+ * When SPIN backtracks over a `set_priority` of a missing process, it undoes whichever one it last made at that depth,
+ * and so loses states. This gives it a harmless one to undo.
+ */
+function mendSetPriority(file) {
+  const harmless = "(trpt+1)->o_priority = ((P0 *)pptr(0))->_priority;";
+  writeFileSync(file, readFileSync(file, "utf8").replace(/^set_priority\(int pid, int pr\)\n\{/m, `$& ${harmless}`));
+}
+
+/** What differs on a model. SPIN works in the folder `cwd`. */
+async function differences(source, cwd) {
+  writeFileSync(join(cwd, "m.pml"), source);
   const run = (program, ...rest) =>
     spawnSync(program, rest, { cwd, encoding: "utf8", timeout: 30_000, maxBuffer: 1e8 });
-  const ours = (...rest) => JSON.parse(run(resolve(flags.command), "check", "m.pml", "--json", ...rest).stdout);
-  const uses = (pattern) => pattern.test(readFileSync(join(cwd, "m.pml"), "utf8"));
+  const uses = (pattern) => pattern.test(source);
   const compile = (...defines) => {
     const compiled = run(process.env.CC ?? "cc", "-w", "-DNOREDUCE", ...defines, "-o", "pan", "pan.c");
     if (compiled.status !== 0) throw new NoAnswer();
   };
   const pan = (...rest) => {
-    const { stdout } = run("./pan", "-n", "-w14", "-m30000", ...rest);
+    const { stdout } = run("./pan", "-n", ...(size ? ["-w20", "-m300000"] : ["-w14", "-m30000"]), ...rest);
     const states = stdout.match(/(\d+) states, stored/)?.[1];
     if (!states || stdout.includes("depth too small")) throw new NoAnswer();
     return { states: Number(states), error: stdout.match(/^pan:\d+: (.*)/m)?.[1], stdout };
@@ -43,14 +62,15 @@ function differences(cwd) {
 
   const generated = run("spin", "-o1", "-o2", "-o3", "-a", "m.pml");
   if (generated.status !== 0 || !existsSync(join(cwd, "pan.c"))) {
-    const { diagnostics } = ours("--max-states", "1");
+    const { diagnostics } = await check(source, { maxStates: 1 });
     const objects = diagnostics.some(({ severity, code }) => severity === "error" || code === "not-portable");
     const cause = (generated.stdout.match(/^.*Error: (?!dubious).*$/m) ?? generated.stdout.match(/^error.*$/m))?.[0];
     if (objects || generated.signal || !cause) throw new NoAnswer();
     return [`only SPIN objects: ${cause}`];
   }
-  const report = ours("--count-states", "--max-states", `${MOST_STATES}`);
+  const report = await check(source, { countStates: true, maxStates: MOST_STATES });
   if (report.stopped && report.states >= MOST_STATES) throw new NoAnswer();
+  if (uses(/set_priority/)) mendSetPriority(join(cwd, "pan.c"));
   compile("-DNOCLAIM");
   const [plain, found] = [pan("-A", "-E"), []];
   const fault = report.diagnostics.find((diagnostic) => diagnostic.severity === "error");
@@ -59,13 +79,14 @@ function differences(cwd) {
   const objection = report.diagnostics.find(({ code, message }) => code === "not-portable" && !MISREAD.test(message));
   if (objection) found.push(`only we object: line ${objection.line}: ${objection.message}`);
 
-  const property = (kind, of = report) => of.properties.find((property) => property.kind === kind);
+  const judged = size ? await check(source, {}) : report;
+  const property = (kind, of = judged) => of.properties.find((property) => property.kind === kind);
   const compare = (what, { verdict }, { error }) => {
     if (verdict !== (error ? "fails" : "holds"))
       found.push(`${what} ${verdict}, but SPIN says ${error ?? "no errors"}`);
   };
   // Whatever else goes wrong stops SPIN's search, so nothing more can be compared.
-  const watcher = report.properties.find(({ name }) => name === "trace" || name === "notrace");
+  const watcher = judged.properties.find(({ name }) => name === "trace" || name === "notrace");
   if (plain.error?.includes("event_trace") || watcher?.verdict === "fails") {
     compare(watcher.name, watcher, plain);
     return found;
@@ -75,9 +96,9 @@ function differences(cwd) {
   compare("assert", property("assert"), pan("-E"));
   compare("deadlock", property("deadlock"), pan("-A"));
 
-  const cycles = (kind, ...rest) => {
+  const cycles = async (kind, ...rest) => {
     compare(kind, property(kind), pan(...rest));
-    const [fair, theirs] = [property(kind, ours("--fairness", "weak")), pan(...rest, "-f")];
+    const [fair, theirs] = [property(kind, await check(source, { fairness: "weak" })), pan(...rest, "-f")];
     // Under weak fairness SPIN misses violations on runs that end.
     const ends = fair.counterexample?.edges.some((edge) => !edge.step);
     // It takes a failed rendezvous for the end of a run, and does not count a process that is outranked as blocked.
@@ -87,28 +108,34 @@ function differences(cwd) {
   };
   // SPIN finds only some of the cycles through an accept label inside `atomic`.
   const mayMiss = generated.stdout.includes("accept label inside atomic") && property("accept")?.verdict === "fails";
-  if (property("accept") && !mayMiss) cycles("accept", "-a", "-A", "-E");
+  if (property("accept") && !mayMiss) await cycles("accept", "-a", "-A", "-E");
   // SPIN's search for a claim also stops at the processes' own assertions and accept labels.
   const claim = watcher ? undefined : (property("ltl") ?? property("never"));
   if (claim && !property("accept") && property("assert").verdict === "holds") {
     compile();
-    cycles(claim.kind, "-a", "-E");
+    await cycles(claim.kind, "-a", "-E");
   }
   if (property("progress") && !claim && !property("accept")) {
     compile("-DNP");
-    cycles("progress", "-l", "-A", "-E");
+    await cycles("progress", "-l", "-A", "-E");
   }
   return found;
+}
+
+async function generated(seed) {
+  const source = flags.networks ? randomNetwork(seed) : randomModel(seed);
+  if (!size) return source;
+  const { states } = await check(source, { countStates: true, maxStates: size });
+  return padded(source, size / Math.max(states, 1), seed);
 }
 
 const seeds = Array.from({ length: Number(flags.count) }, (_, at) => Number(flags.from) + at);
 const tally = { agree: 0, differ: 0, "have no answer from SPIN": 0 };
 for (const name of files.length ? files : seeds) {
-  const source = files.length ? readFileSync(name, "utf8") : randomModel(name);
+  const source = files.length ? readFileSync(name, "utf8") : await generated(name);
   const folder = mkdtempSync(join(tmpdir(), "modelmend-"));
-  writeFileSync(join(folder, "m.pml"), source);
   try {
-    const found = differences(folder);
+    const found = await differences(source, folder);
     tally[found.length ? "differ" : "agree"] += 1;
     if (found.length) console.log(`== ${name}: ${found.join("; ")}\n${files.length ? "" : source}`);
   } catch (error) {
