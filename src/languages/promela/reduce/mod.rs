@@ -22,6 +22,7 @@ mod watched;
 
 pub use ample::Ample;
 pub use exclusive::is_respected;
+pub use relevance::may_fault;
 
 use super::layout::GLOBALS;
 use super::program::Program;

@@ -60,7 +60,7 @@ impl Relevance {
 }
 
 /// Whether evaluating a term may be a fault. Adds the places on whose values that depends.
-fn may_fault<'a>(term: &'a Term, deciding: &mut Vec<&'a Place>) -> bool {
+pub fn may_fault<'a>(term: &'a Term, deciding: &mut Vec<&'a Place>) -> bool {
     let mut may = false;
     let mut is_conditional = false;
     match term {
