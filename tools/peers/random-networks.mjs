@@ -17,7 +17,7 @@ export function randomNetwork(seed) {
   const process = (id) => {
     const rarely = (usual, ...others) => (has.trespass && !below(5) ? pick(...others) : usual);
     const me = has.run ? "id" : has.twins ? "_pid % 3" : id;
-    const [from, to] = has.run || has.mobile ? ["inp", "out"] : [`c[${me}]`, `c[(${me} + 1) % ${count}]`];
+    const [from, to] = has.run || has.mobile || has.claims ? ["inp", "out"] : [`c[${me}]`, `c[(${me} + 1) % ${count}]`];
     const inp = () => rarely(from, to, "c[v]", "c[0]");
     const out = () => rarely(to, from, "c[v]", "c[0]");
     const index = () => rarely(me, "v", "0", `(${me} + 1) % 3`, `${me} / 2`, "w");
@@ -100,7 +100,7 @@ export function randomNetwork(seed) {
       has.run ? `proctype P${id}(chan inp, out; byte id)` : `active [${copies}] proctype P${id}()`,
       has.provided && below(2) ? `provided (${pick("g != 1", "own0 != 1", "a[0] != 2", "len(c[0]) == 0")}) {` : "{",
       `  byte v, w = ${below(2)}, m[2]; ${has.mobile ? "chan mine = [1] of { byte };" : ""}`,
-      has.mobile && !has.run && `  ${ends}`,
+      (has.mobile || has.claims) && !has.run && `  ${ends}`,
       has.claims && has.channels && `  ${pick(`xr ${from}; xs ${to};`, `xr ${from};`, `xs ${to};`, "")}`,
       `  ${has.channels && below(3) ? `${to}!${below(3)};` : "skip;"}`,
       below(2) ? `  ${body}` : `  ${pick("end: ", "end: ", "")}do :: ${body} od`,

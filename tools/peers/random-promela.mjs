@@ -7,8 +7,10 @@ export function randomModel(seed) {
   const odds = { buffered: 2, rendezvous: 3, atomic: 2, dStep: 3, unless: 4, jumps: 3, timeout: 5, run: 3, loops: 2 };
   const rare = { provided: 8, priorities: 8, labels: 2, ltl: 3, never: 6, trace: 10, last: 12, wide: 5 };
   const text = { inline: 3, macros: 3, lines: 3 };
-  const has = switches({ ...odds, ...rare, ...text });
+  const data = { records: 4, mtypes: 5, hidden: 8, probes: 8, remote: 8 };
+  const has = switches({ ...odds, ...rare, ...text, ...data });
   has.priorities &&= !has.rendezvous;
+  has.probes &&= !has.rendezvous;
   let labels = [];
   let serial = 0;
   /** The inlines and macros that statements have been moved into. */
@@ -30,8 +32,10 @@ export function randomModel(seed) {
   };
 
   const global = () => pick("x", "y", "b", `a[${pick("0", "1", "b")}]`);
-  const variable = () => pick(global(), global(), "l");
-  const value = () => pick(below(3), below(3), variable(), `(${variable()} + 1) % 3`);
+  const member = () => pick("u.f", "u.e[b]", "w[b].g", "w[1].e[0]", "narrow");
+  const variable = () => (has.records && !below(3) ? member() : pick(global(), global(), "l"));
+  const successor = () => (has.macros && below(2) ? `NEXT(${variable()})` : `(${variable()} + 1) % 3`);
+  const value = () => pick(below(3), has.macros ? "TWO" : below(3), variable(), successor());
   const operator = () => pick("+", "-", "*", "&", "|", "^", "<", ">=", "&&", "||");
   const wide = (depth) =>
     oneOf(
@@ -42,6 +46,7 @@ export function randomModel(seed) {
       [depth, () => `(${wide(depth - 1)} -> ${wide(depth - 1)} : ${wide(depth - 1)})`],
     );
   const comparison = (left) => `${left} ${pick("==", "!=", "<", "<=")} ${below(3)}`;
+  const colour = () => pick("red", "green", "blue");
   const queue = () => pick("q", "q", "c[b]", "own");
   const condition = () =>
     oneOf(
@@ -53,6 +58,12 @@ export function randomModel(seed) {
       [has.run, () => comparison("_nr_pr - 1")],
       [has.last, () => comparison("_last")],
       [has.wide, () => wide(2)],
+      [has.macros, () => `IS(${variable()}, ${below(3)})`],
+      [has.mtypes, () => pick(`m ${pick("==", "!=", "<")} ${colour()}`, `mail?[${colour()}(_)]`, "size == big")],
+      [has.records, () => pick("nfull(box)", "len(box) == 1")],
+      [has.priorities, () => comparison(`get_priority(${pick("_pid", 0, 1)})`)],
+      [has.probes, () => `_pid != 0 && ${pick("", "!")}enabled(0)`],
+      [has.remote, () => comparison(pick("P0[0]:l", "P0:l"))],
     );
   const field = () => pick(variable(), "_", below(2), `eval(${variable()})`);
   const free = () =>
@@ -61,6 +72,8 @@ export function randomModel(seed) {
       [true, () => `${variable()} = ${value()}`],
       [true, () => pick("skip", 'printf("hi")', `assert(${comparison(variable())} || ${comparison(variable())})`)],
       [has.wide, () => `${pick("s", "b", "l")} = ${wide(2)} % 3`],
+      [has.mtypes, () => pick(`m = ${colour()}`, `size = ${pick("big", "small")}`, "printm(m)", "x = m % 3")],
+      [has.records, () => pick("narrow++", "narrow--", "w[b].g--")],
       [has.priorities, () => `set_priority(${pick("_pid", 0, 1)}, ${1 + below(2)})`],
     );
   const transfer = (canMeet) =>
@@ -69,6 +82,8 @@ export function randomModel(seed) {
       [has.buffered, () => `${queue()}${pick("!", "!", "!!")}${value()}, ${value()}`],
       [has.buffered, () => `${queue()}${pick("?", "?", "??")}${pick(variable(), below(2))}, ${field()}`],
       [has.buffered && !below(3), () => pick(`q?<${field()}, _>`, "own = q")],
+      [has.mtypes, () => pick(`mail!${colour()}(${value()})`, `mail?${pick("m", colour())}(${field()})`, "mail!m, 1")],
+      [has.records, () => `box${pick("!", "?")}${pick("u", "w[b]")}`],
       [has.rendezvous && canMeet, () => `r!${value()}`],
       [has.rendezvous && canMeet, () => `r?${field()}`],
     );
@@ -91,6 +106,7 @@ export function randomModel(seed) {
       [depth && has.loops, () => counted(free())],
       [depth, () => `${pick("", "atomic ", "d_step ")}{ ${free()}; ${marked(certain(depth - 1))} }`],
       [depth && has.inline, () => inlined(certain(depth - 1))],
+      [depth && has.macros, () => defined(certain(depth - 1))],
       [depth, () => `if :: ${condition()} -> ${certain(depth - 1)} :: ${pick("else", "true")} -> ${free()} fi`],
       [depth && !below(2), () => `do :: l < 2 -> l++ :: else -> break od; ${free()}`],
     );
@@ -122,6 +138,8 @@ export function randomModel(seed) {
       [deep && has.unless, () => `{ ${sequence(inner)} } unless { ${pick(condition, statement)(inner)}; ${free()} }`],
       [deep && has.loops, () => counted(sequence({ ...inner, inLoop: true }))],
       [has.loops, select],
+      [deep && has.loops && has.records && !below(2), () => `for (u in box) { ${free()} }`],
+      [has.hidden, () => `d_step { for (k : 0 .. 1) { h[k] = ${value()} }; ${variable()} = h[b] }`],
       [deep && has.inline, () => inlined(sequence({ ...inner, isMoved: true }))],
       [deep && has.macros, () => defined(sequence({ ...inner, isMoved: true, inMacro: true }))],
       [deep && !below(4), () => `{ ${sequence(inner)} }`],
@@ -153,7 +171,13 @@ export function randomModel(seed) {
     return `${head}${priority}${provided} {\n${locals}\n${jumps}\n}`;
   };
 
-  const atom = () => (watched.length && !below(3) ? pick(...watched) : `(${comparison(global())})`);
+  const atom = () =>
+    oneOf(
+      [true, () => `(${comparison(global())})`],
+      [true, () => `(${comparison(global())})`],
+      [watched.length, () => pick(...watched)],
+      [has.macros, () => `IS(${global()}, ${below(3)})`],
+    );
   const formula = (depth) =>
     oneOf(
       [depth < 2, atom],
@@ -175,7 +199,13 @@ export function randomModel(seed) {
     "byte x, y, a[2]; bit b; short s;",
     has.buffered && `chan q = [${1 + below(2)}] of { byte, bit }; chan c[2] = [1] of { byte, byte };`,
     has.rendezvous && "chan r = [0] of { byte };",
-    has.inline && "inline swap(w) { byte t; t = w; w = y; y = t }",
+    has.records && "typedef T { byte f = 1; bit g; bit e[2] }; T u, w[2]; unsigned narrow : 2;",
+    has.records && "chan box = [2] of { T };",
+    has.mtypes && "mtype = { red, green }; mtype = { blue }; mtype m = green; chan mail = [1] of { mtype, byte };",
+    has.mtypes && "mtype:sizes = { small, big }; mtype:sizes size;",
+    has.hidden && "hidden byte h[2];",
+    has.macros && "#define TWO 2\n#define NEXT(n) ((n + 1) % (TWO + 1))\n#define IS(n, k) (n == k)",
+    has.inline && "inline swap(z) { byte t; t = z; z = y; y = t }",
     ...definitions,
     ...processes,
     has.ltl && `ltl f { ${formula(2)} }`,

@@ -4,6 +4,7 @@
 //   node tools/peers/reductions.mjs [--command pkg/index.js] [--from 0] [--count 100] [--states 0] [FILE.pml ...]
 //
 // With `--states 60000` each model is padded to about that size, and checked as a user would check it.
+// `--seconds` ends the run early.
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { checker } from "./ours.mjs";
@@ -18,6 +19,7 @@ const { values: flags, positionals: files } = parseArgs({
     command: { type: "string", default: "pkg/index.js" },
     from: { type: "string", default: "0" },
     count: { type: "string", default: "100" },
+    seconds: { type: "string", default: "Infinity" },
     states: { type: "string", default: "0" },
   },
 });
@@ -77,6 +79,10 @@ for (const name of files.length ? files : seeds) {
   const found = source && (await differences(source, files.length ? 0 : name));
   tally[!found ? "are faulty or too large" : found.length ? "differ" : "agree"] += 1;
   if (found?.length) console.log(`== ${name}: ${found.join("\n   ")}\n${files.length ? "" : source}`);
+  if (performance.now() > flags.seconds * 1000) {
+    console.log(`Time is up after ${name}.`);
+    break;
+  }
 }
 console.log(
   Object.entries(tally)

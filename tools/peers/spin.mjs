@@ -64,12 +64,15 @@ async function differences(source, cwd) {
   if (generated.status !== 0 || !existsSync(join(cwd, "pan.c"))) {
     const { diagnostics } = await check(source, { maxStates: 1 });
     const objects = diagnostics.some(({ severity, code }) => severity === "error" || code === "not-portable");
-    const cause = (generated.stdout.match(/^.*Error: (?!dubious).*$/m) ?? generated.stdout.match(/^error.*$/m))?.[0];
+    const cause = (generated.stdout.match(/^.*Error: (?!dubious|invalid use of 'else').*$/m) ?? generated.stdout.match(/^error.*$/m))?.[0];
     if (objects || generated.signal || !cause) throw new NoAnswer();
     return [`only SPIN objects: ${cause}`];
   }
   const report = await check(source, { countStates: true, maxStates: MOST_STATES });
   if (report.stopped && report.states >= MOST_STATES) throw new NoAnswer();
+  // SPIN loses states where a hidden value matters, and backtracks wrongly over `c[i]?i`.
+  if (report.diagnostics.some(({ code }) => code === "hidden") || uses(/\[(\w+)\]\?\??(\w+, )?\1\b/))
+    throw new NoAnswer();
   if (uses(/set_priority/)) mendSetPriority(join(cwd, "pan.c"));
   compile("-DNOCLAIM");
   const [plain, found] = [pan("-A", "-E"), []];

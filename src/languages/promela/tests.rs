@@ -42,6 +42,9 @@ fn what_spin_refuses_gets_a_warning_at_its_place() {
         ("init { P@l } active proctype P() { l: skip }", "P"),
         ("never { y } bit y; init { skip }", "y"),
         ("init { x: skip }", "x"),
+        ("chan d[2] = [1] of { bit }; init { xr d[1]; d[1]?_ }", "d[1]"),
+        ("active proctype P() { xs c; skip } init { xs c; skip }", "c"),
+        ("typedef U { unsigned u : 2 }; chan d = [1] of { U }; init { skip }", "U"),
         ("init { printf(\"%3d\", x) }", "printf(\"%3d\", x)"),
         ("init { printf(\"%d%%%d\", x) }", "printf(\"%d%%%d\", x)"),
         ("init { do :: break od; d_step { x++ } }", "d_step { x++ }"),
@@ -59,11 +62,12 @@ fn its_nearest_relatives_that_spin_takes_get_none() {
         "byte n = 2; byte b[n], d[(2 + 1) * 2] = { 1, 2 }; chan records = [1] of { T }; typedef U { chan c }; U u;
         inline f(x, y) { x = y; y = t.v[0] }
         active proctype P(byte own) provided (x > 0 && nfull(c) && _pid == 0) {
-          byte y = x, z = n;
+          byte y = x, z = n; xs records;
           l: x = empty(c); assert(empty(c) || (x && nfull(c))); x = a[a[0]]; a[a[x] + 1] = 1; x = c; u.c = 0;
           c?[x, x]; c?a[0], a[1]; f(x, a[1]); m: { x++ } unless { x }; printf(\"größe\");
           for (t in records) { skip }; for (x in t.v) { P@l }
         }
+        init { xr records; skip }
         ltl { [] (len(c) == 0 || late) } bit late;";
     assert_eq!(objections(&format!("{GLOBALS}{text}")), [""; 0]);
 }

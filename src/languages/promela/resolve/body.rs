@@ -121,6 +121,7 @@ impl Resolver {
                 let end = if *sends { End::Sending } else { End::Receiving };
                 for channel in channels {
                     let claim = Exclusive { end, channel: self.channel(channel)? };
+                    self.vet_claim(channel, &claim);
                     if let Some(kind) = self.current {
                         self.program.proctypes[kind].exclusive.push(claim);
                     }

@@ -253,6 +253,9 @@ impl Resolver {
                 Element::Record(record) => {
                     self.grow(record.storage.cells.len(), ty.name.span)?;
                     fields.extend(record.storage.cells.iter().map(|cell| cell.scalar));
+                    if record.storage.cells.iter().any(|it| !it.scalar.signed && !matches!(it.scalar.bits, 1 | 8)) {
+                        self.not_portable(ty.name.span, "SPIN does not let a message have an `unsigned` field.");
+                    }
                 }
             }
         }

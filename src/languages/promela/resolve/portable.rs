@@ -3,7 +3,7 @@
 
 use super::Resolver;
 use super::declare::Element;
-use crate::promela::program::{Action, Field, Look, Place, Term, VariableId};
+use crate::promela::program::{Action, Exclusive, Field, Look, Place, Term, VariableId};
 use crate::promela::show::format_objection;
 use crate::promela::syntax::{
     Declaration, Declarator, Expr, ExprKind, Function, Initialiser, Name, Operator, Reference, StatementKind as Is,
@@ -223,6 +223,20 @@ impl Resolver {
         if let Some(span) = repeated {
             self.not_portable(span, "SPIN does not let one variable receive two fields. Use `_` for the first.");
         }
+    }
+
+    /// An `xr` or an `xs` of the current process.
+    pub(super) fn vet_claim(&mut self, channel: &Reference, claim: &Exclusive) {
+        let others = self.program.proctypes.iter().enumerate().filter(|(kind, _)| Some(*kind) != self.current);
+        let mut rivals = others.flat_map(|(_, proctype)| &proctype.exclusive);
+        let message = if channel.parts.iter().any(|part| part.index.is_some()) {
+            "SPIN refuses `xr` and `xs` of an element. Copy it to a `chan` variable, and use that."
+        } else if rivals.any(|rival| rival.end == claim.end && rival.channel.variable == claim.channel.variable) {
+            "SPIN does not let two proctypes make this claim of one variable."
+        } else {
+            return;
+        };
+        self.not_portable(channel.span, message);
     }
 
     /// The variable that a `for` or a `select` counts with.
