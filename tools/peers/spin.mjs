@@ -100,12 +100,15 @@ async function differences(source, cwd) {
   compare("deadlock", property("deadlock"), pan("-A"));
 
   const cycles = async (kind, ...rest) => {
-    compare(kind, property(kind), pan(...rest));
+    const unfair = pan(...rest);
+    compare(kind, property(kind), unfair);
     const [fair, theirs] = [property(kind, await check(source, { fairness: "weak" })), pan(...rest, "-f")];
     // Under weak fairness SPIN misses violations on runs that end.
     const ends = fair.counterexample?.edges.some((edge) => !edge.step);
-    // It takes a failed rendezvous for the end of a run, and does not count a process that is outranked as blocked.
-    const isUnsure = theirs.error ? /stutter/.test(theirs.error) && uses(/\[0\] of/) : ends || uses(/priority/);
+    // It takes a failed rendezvous for the end of a run, or a run that has just left an accept label for one that ends
+    // there, which its own search without fairness denies. It does not count a process that is outranked as blocked.
+    const isFalseEnd = /stutter/.test(theirs.error) && (uses(/\[0\] of/) || !unfair.error);
+    const isUnsure = theirs.error ? isFalseEnd : ends || uses(/priority/);
     if (!isUnsure || fair.verdict === (theirs.error ? "fails" : "holds"))
       compare(`${kind} under weak fairness`, fair, theirs);
   };

@@ -31,7 +31,13 @@ pub struct Record {
     /// Each with the index of its first cell.
     pub fields: FxHashMap<Rc<str>, (usize, Shape)>,
     pub storage: Storage,
+    /// By cell, whether it is declared as a `bit` or a `bool`, however wide it is kept.
+    is_bit: Vec<bool>,
     depth: u32,
+}
+
+fn is_bit(ty: &Type) -> bool {
+    matches!(&*ty.name.text, "bit" | "bool")
 }
 
 impl Element {
@@ -95,7 +101,9 @@ impl Resolver {
             let (shape, storage) = self.lay_out(&declaration.ty, field, false)?;
             if let Element::Record(inner) = &shape.element {
                 record.depth = record.depth.max(inner.depth + 1);
+                record.is_bit.extend(inner.is_bit.iter().cycle().take(storage.cells.len()));
             }
+            record.is_bit.resize(record.storage.cells.len() + storage.cells.len(), is_bit(&declaration.ty));
             record.fields.insert(field.name.text.clone(), (record.storage.cells.len(), shape));
             append(&mut record.storage, storage, field.span)?;
         }
@@ -248,18 +256,20 @@ impl Resolver {
     fn message_fields(&mut self, types: &[Type]) -> Resolved<Vec<Scalar>> {
         let mut fields = Vec::new();
         for ty in types {
-            match self.element(ty, None, types.len() > 1)? {
-                Element::Scalar(scalar) => fields.push(scalar),
+            match self.element(ty, None, true)? {
+                Element::Scalar(scalar) => fields.push((scalar, is_bit(ty))),
                 Element::Record(record) => {
                     self.grow(record.storage.cells.len(), ty.name.span)?;
-                    fields.extend(record.storage.cells.iter().map(|cell| cell.scalar));
+                    fields.extend(record.storage.cells.iter().zip(&record.is_bit).map(|(cell, is)| (cell.scalar, *is)));
                     if record.storage.cells.iter().any(|it| !it.scalar.signed && !matches!(it.scalar.bits, 1 | 8)) {
                         self.not_portable(ty.name.span, "SPIN does not let a message have an `unsigned` field.");
                     }
                 }
             }
         }
-        Ok(fields)
+        // A bit gets a whole byte just if it is all of the message, whatever it has in its record.
+        let bits = if fields.len() == 1 { 8 } else { 1 };
+        Ok(fields.into_iter().map(|(scalar, is_bit)| if is_bit { Scalar { bits, ..scalar } } else { scalar }).collect())
     }
 
     /// A counter that no one can name. The loops of one block share it.
