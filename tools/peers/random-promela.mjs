@@ -5,7 +5,7 @@ import { dice } from "./dice.mjs";
 export function randomModel(seed) {
   const { below, pick, some, oneOf, switches } = dice(seed);
   const odds = { buffered: 2, rendezvous: 3, atomic: 2, dStep: 3, unless: 4, jumps: 3, timeout: 5, run: 3, loops: 2 };
-  const rare = { provided: 8, priorities: 8, labels: 2, ltl: 3, never: 6, trace: 10, last: 12, wide: 5 };
+  const rare = { provided: 8, priorities: 8, labels: 2, ltl: 3, never: 3, trace: 10, last: 12, wide: 5 };
   const text = { inline: 3, macros: 3, lines: 3 };
   const data = { records: 4, mtypes: 5, hidden: 8, probes: 8, remote: 8 };
   const has = switches({ ...odds, ...rare, ...text, ...data });
@@ -185,10 +185,12 @@ export function randomModel(seed) {
       [depth, () => `(${formula(depth - 1)} ${pick("U", "W", "V", "->", "&&", "||", "<->")} ${formula(depth - 1)})`],
     );
   const claimed = () => {
-    const target = () => `goto ${pick("S0", "S1", "accept_2")}`;
-    const option = () => pick(`${atom()} -> ${target()}`, atom(), `atomic { ${atom()} -> assert(${atom()}) }`);
+    const names = ["S0", pick("S1", "S1", "end_1"), "accept_2"];
+    const target = () => `goto ${pick(...names)}`;
+    const block = () => `atomic { ${atom()} -> ${pick(`assert(${atom()})`, atom(), `${atom()}; ${target()}`)} }`;
+    const option = () => pick(`${atom()} -> ${target()}`, atom(), block());
     const state = (name) => `${name}: do :: ${some(1, 2, option).join(" :: ")} :: ${pick("else", "true", atom())}`;
-    return ["S0", "S1", "accept_2"].map((name) => `${state(name)} -> ${pick(target(), target(), "break")} od`);
+    return names.map((name) => `${state(name)} -> ${pick(target(), target(), "break")} od`);
   };
   const event = () => `q${pick("!", "?")}${below(2)}, ${below(2)}`;
   const processes = [

@@ -67,6 +67,8 @@ function compare(file, isOrdered) {
   const isRefused = Number.isNaN(states) || properties.some(({ value }) => value === "Unchecked");
   if (isRefused)
     return objection ? "refused" : `only NuSMV objects: ${peer.stderr.trim().slice(-200).replace(/\s+/g, " ")}`;
+  // NuSMV may lose its initial states over a division by zero in an LTLSPEC. docs/smv.md lists that difference.
+  if (objection?.code === "division-by-zero" && /initial states set .* is empty/.test(peer.stderr)) return "refused";
   if (objection) return `only we object: line ${objection.line}: ${objection.message}`;
   const open = report.properties.filter(({ verdict }) => verdict === "unknown").length;
   if (isPartial ? open === report.properties.length : open > 0 || !report.complete) return "unfinished";

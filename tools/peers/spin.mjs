@@ -64,7 +64,8 @@ async function differences(source, cwd) {
   if (generated.status !== 0 || !existsSync(join(cwd, "pan.c"))) {
     const { diagnostics } = await check(source, { maxStates: 1 });
     const objects = diagnostics.some(({ severity, code }) => severity === "error" || code === "not-portable");
-    const cause = (generated.stdout.match(/^.*Error: (?!dubious|invalid use of 'else').*$/m) ?? generated.stdout.match(/^error.*$/m))?.[0];
+    const cause = (generated.stdout.match(/^.*Error: (?!dubious|invalid use of 'else').*$/m) ??
+      generated.stdout.match(/^error.*$/m))?.[0];
     if (objects || generated.signal || !cause) throw new NoAnswer();
     return [`only SPIN objects: ${cause}`];
   }

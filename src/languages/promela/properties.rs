@@ -128,7 +128,10 @@ impl GoalBuilder<'_> {
         for node in nodes.clone() {
             let mut ways = Vec::new();
             let always = self.lowering.exprs.constant(1);
-            self.follow(node, always, &mut Vec::new(), &mut ways)?;
+            match program.nodes[node].marks.end {
+                true => ways.push((always, None)),
+                false => self.follow((node, Hold::No), always, &mut Vec::new(), &mut ways)?,
+            }
             let edge = |(guard, to): (ExprId, Option<NodeId>)| {
                 let span = program.nodes[node].span;
                 let to =
@@ -144,10 +147,10 @@ impl GoalBuilder<'_> {
     }
 
     /// Adds each way in which one move of a claim goes on from `node`: its condition, and where it ends, or `None`
-    /// if an assertion fails. All of an atomic sequence reads the same state.
+    /// if it fails or comes to an end label. All of an atomic sequence reads the same state.
     fn follow(
         &mut self,
-        node: NodeId,
+        (node, hold): (NodeId, Hold),
         given: ExprId,
         path: &mut Vec<NodeId>,
         ways: &mut Vec<(ExprId, Option<NodeId>)>,
@@ -159,9 +162,10 @@ impl GoalBuilder<'_> {
         }
         let mut options = Vec::new();
         let can_move = self.options(&program.nodes[node].choice, given, &mut options);
-        if !path.is_empty() {
+        // A claim that blocks inside `atomic` goes no further. Inside a `d_step`, that is a failure.
+        if hold == Hold::DStep {
             let is_stuck = self.lowering.exprs.not(can_move);
-            ways.push((self.lowering.exprs.all([given, is_stuck]), Some(node)));
+            ways.push((self.lowering.exprs.all([given, is_stuck]), None));
         }
         path.push(node);
         for (edge, mut condition) in options {
@@ -173,8 +177,9 @@ impl GoalBuilder<'_> {
                 condition = self.lowering.exprs.all([condition, holds]);
             }
             match edge.hold {
+                Hold::No | Hold::Atomic if program.nodes[edge.to].marks.end => ways.push((condition, None)),
                 Hold::No => ways.push((condition, Some(edge.to))),
-                _ => self.follow(edge.to, condition, path, ways)?,
+                hold => self.follow((edge.to, hold), condition, path, ways)?,
             }
         }
         path.pop();
