@@ -9,6 +9,7 @@ export function randomNetwork(seed) {
     ...{ channels: 1 + below(2), elements: 2, shared: 2, trespass: 2, tests: 3, rendezvous: 4, timeout: 4, run: 2 },
     ...{ atomic: 3, unless: 5, otherwise: 3, labels: 3, asserts: 3, claims: 3, mobile: 5, spawn: 6, remote: 6 },
     ...{ records: 5, provided: 10, ltl: 2, never: 6, bystander: 3, twins: 4, hidden: 10, trace: 14 },
+    ...{ link: 6, badIndex: 8 },
   });
   const count = 2 + below(2);
   const watched = [];
@@ -18,14 +19,15 @@ export function randomNetwork(seed) {
     const rarely = (usual, ...others) => (has.trespass && !below(5) ? pick(...others) : usual);
     const me = has.run ? "id" : has.twins ? "_pid % 3" : id;
     const [from, to] = has.run || has.mobile || has.claims ? ["inp", "out"] : [`c[${me}]`, `c[(${me} + 1) % ${count}]`];
-    const inp = () => rarely(from, to, "c[v]", "c[0]");
-    const out = () => rarely(to, from, "c[v]", "c[0]");
+    const inp = () => (has.link && !below(4) ? "link" : rarely(from, to, "c[v]", "c[0]"));
+    const out = () => (has.link && !below(4) ? "link" : rarely(to, from, "c[v]", "c[0]"));
     const index = () => rarely(me, "v", "0", `(${me} + 1) % 3`, `${me} / 2`, "w");
     const variable = () =>
       oneOf(
         [true, () => pick("v", "v", "w")],
         [true, () => pick("v", `own${rarely(id, 0, 1)}`, "m[v % 2]")],
         [has.elements, () => `a[${index()}]`],
+        [has.badIndex && !below(2), () => pick("m[v]", "m[w]", "a[v + 1]", "m[own0]")],
         [has.records, () => pick(`t[${index()}].f`, `t[${rarely(me, 0)}].e[${pick(0, 1, "v % 2")}]`)],
         [has.shared && !below(2), () => pick("g", "g", "h")],
       );
@@ -45,6 +47,7 @@ export function randomNetwork(seed) {
         [has.rendezvous, () => pick(`r!${value()}`, `r?${pick("v", "w", below(2))}`)],
         [has.timeout && !below(2), () => pick("timeout", "timeout", "!timeout", "timeout || v == 1")],
         [has.remote && watched.length && !below(2), () => pick(...watched)],
+        [has.remote && !has.run && id && !below(2), () => `P0[0]:w != ${below(3)}`],
         [has.spawn && !below(3), () => `_nr_pr ${pick("<=", ">")} ${count + below(2)}`],
       );
     const free = () =>
@@ -53,6 +56,7 @@ export function randomNetwork(seed) {
         [true, () => `${variable()} = ${value()}`],
         [true, () => pick(`n = (n + ${value()}) % 2`, "skip", `printf("%d", ${variable()})`, "select (v : 0 .. 1)")],
         [has.asserts, () => `assert(${comparison()} || ${comparison()})`],
+        [has.link && !below(2), () => `link = ${pick(from, to, "c[v]")}`],
         [has.hidden, () => `scratch = ${value()}; ${variable()} = scratch`],
         [has.channels && has.mobile && !below(2), () => pick("out = inp", "inp = c[v]", "out = c[w]", "out = mine")],
         [has.channels && has.tests && !below(3), () => `v = len(${pick(inp, out)()})`],
@@ -119,6 +123,8 @@ export function randomNetwork(seed) {
       [true, () => `(${pick("g", "own0", "own1", "own0", "n")} ${pick("==", "!=")} ${below(3)})`],
       [has.elements, () => `(a[${below(2)}] ${pick("==", "!=")} ${below(3)})`],
       [has.channels, () => `(len(c[${below(2)}]) ${pick("==", "!=")} ${below(2)})`],
+      [has.channels && !below(2), () => pick("(len(c[own0]) == 0)", "(c[0]?[1])")],
+      [has.link, () => "(len(link) == 0)"],
       [has.remote && !has.run, () => `(P0[0]:v ${pick("==", "!=")} ${below(3)})`],
       [watched.length, () => pick(...watched)],
     );
@@ -135,6 +141,7 @@ export function randomNetwork(seed) {
     pick(
       `do :: true :: ${atom()} -> break od; accept: do :: ${atom()} od`,
       `do :: true :: ${atom()} -> break od; ${atom()}; ${atom()}`,
+      "do :: true :: np_ -> break od; accept: do :: np_ od",
       `do :: ${atom()} -> accept: skip :: true od`,
     );
   const child = () => pick("e!k", "e?k", "a[k] = 1", "own0 = k", "e!k; e!2", "g = k", "k++; a[k % 3] = k % 3");
@@ -144,6 +151,7 @@ export function randomNetwork(seed) {
     `chan c[3] = [${1 + below(2)}] of { byte };`,
     has.rendezvous && "chan r = [0] of { byte };",
     "byte g, h, n, own0, own1, own2, a[3];",
+    has.link && "chan link = [1] of { byte };",
     has.hidden && "hidden byte scratch;",
     has.records && "typedef T { byte f; byte e[2] }; T t[3];",
     has.spawn && `proctype Child(chan e; byte k) { ${child()} }`,
