@@ -54,7 +54,7 @@ export function randomModel(seed) {
       [true, () => `${comparison(variable())} ${pick("&&", "||")} ${comparison(variable())}`],
       [has.buffered, () => `${pick("len", "empty", "nempty", "full", "nfull")}(${queue()})`],
       [has.buffered, () => `${queue()}${pick("?", "??")}[${field()}, ${field()}]`],
-      [has.timeout, () => "timeout"],
+      [has.timeout, () => (has.lines ? "(timeout)" : "timeout")],
       [has.run, () => comparison("_nr_pr - 1")],
       [has.last, () => comparison("_last")],
       [has.wide, () => wide(2)],
@@ -63,7 +63,7 @@ export function randomModel(seed) {
       [has.records, () => pick("nfull(box)", "len(box) == 1")],
       [has.priorities, () => comparison(`get_priority(${pick("_pid", 0, 1)})`)],
       [has.probes, () => `_pid != 0 && ${pick("", "!")}enabled(0)`],
-      [has.remote, () => comparison(pick("P0[0]:l", "P0:l"))],
+      [has.remote && !has.run, () => comparison(pick("P0[0]:l", "P0:l"))],
     );
   const field = () => pick(variable(), "_", below(2), `eval(${variable()})`);
   const free = () =>

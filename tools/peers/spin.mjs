@@ -71,11 +71,16 @@ async function differences(source, cwd) {
   }
   const report = await check(source, { countStates: true, maxStates: MOST_STATES });
   if (report.stopped && report.states >= MOST_STATES) throw new NoAnswer();
-  // SPIN loses states where a hidden value matters, and backtracks wrongly over `c[i]?i`.
-  if (report.diagnostics.some(({ code }) => code === "hidden") || uses(/\[(\w+)\]\?\??(\w+, )?\1\b/))
+  // SPIN loses states where a hidden value matters, and backtracks wrongly over `c[i]?i` and `c?a[0], a[b]`.
+  if (
+    report.diagnostics.some(({ code }) => code === "hidden") ||
+    uses(/\[(\w+)\]\?\??(\w+, )?\1\b|\?(\w+)\[\w\], \3\[/)
+  )
     throw new NoAnswer();
   if (uses(/set_priority/)) mendSetPriority(join(cwd, "pan.c"));
   compile("-DNOCLAIM");
+  // Its table lists the options of an escape backwards, and a send among them that finds no partner undoes their rank.
+  if (uses(/unless/) && / org .*=> (else|r!)/.test(run("./pan", "-d").stdout)) throw new NoAnswer();
   const [plain, found] = [pan("-A", "-E"), []];
   const fault = report.diagnostics.find((diagnostic) => diagnostic.severity === "error");
   if (fault) return plain.error ? [] : [`refused: line ${fault.line}: ${fault.message}`];
@@ -106,10 +111,10 @@ async function differences(source, cwd) {
     const [fair, theirs] = [property(kind, await check(source, { fairness: "weak" })), pan(...rest, "-f")];
     // Under weak fairness SPIN misses violations on runs that end.
     const ends = fair.counterexample?.edges.some((edge) => !edge.step);
-    // It takes a failed rendezvous for the end of a run, or a run that has just left an accept label for one that ends
-    // there, which its own search without fairness denies. It does not count a process that is outranked as blocked.
-    const isFalseEnd = /stutter/.test(theirs.error) && (uses(/\[0\] of/) || !unfair.error);
-    const isUnsure = theirs.error ? isFalseEnd : ends || uses(/priority/);
+    // It takes a failed rendezvous for the end of a run, and at a true end may report what it denies without fairness.
+    // It does not count a process that is held back as blocked.
+    const isFalseEnd = (/stutter/.test(theirs.error) && uses(/\[0\] of/)) || !unfair.error;
+    const isUnsure = theirs.error ? isFalseEnd : ends || uses(/priority|provided/);
     if (!isUnsure || fair.verdict === (theirs.error ? "fails" : "holds"))
       compare(`${kind} under weak fairness`, fair, theirs);
   };

@@ -4,7 +4,7 @@ use super::layout::EVENT;
 use super::lower::Lowering;
 use super::program::{Action, Choice, Hold, Ltl, Marks, NodeId, Proctype, Term};
 use super::syntax::{ClaimKind, Expr, ExprKind, Operator, Unary};
-use super::system::{ACCEPTING, EXCLUSIVE, PROGRESSING, System, VALID_END};
+use super::system::{ACCEPTING, EXCLUSIVE, MOVING, PROGRESSING, System, VALID_END};
 use modelmend_core::logic::{Claim, ClaimEdge, Formula, Goal, Op, Property, Temporal, Until};
 use modelmend_core::model::{Atom, Binary, ExprId, Exprs};
 use modelmend_core::sort::Order;
@@ -50,7 +50,12 @@ pub fn properties(system: &System, exprs: &mut Exprs) -> Result<Vec<Property>, D
     }
     for Ltl { name, span, formula, atoms } in &program.formulas {
         let text = system.sources.quote(formula.span);
-        let goal = Goal::Ltl(builder.formula(formula, &mut atoms.iter()));
+        let mut built = builder.formula(formula, &mut atoms.iter(), false);
+        // SPIN tests an invariant by an assertion, which sees `np_` as if the run had not ended.
+        if atoms.iter().flat_map(Term::parts).any(is_np) && !built.under_always().is_some_and(Formula::is_plain) {
+            built = builder.formula(formula, &mut atoms.iter(), true);
+        }
+        let goal = Goal::Ltl(built);
         all.push(Property { kind: "ltl", name: Some(name.to_string()), text, span: *span, goal });
     }
     for proctype in &program.proctypes {
@@ -81,15 +86,14 @@ struct GoalBuilder<'a> {
 }
 
 impl GoalBuilder<'_> {
-    fn formula(&mut self, expr: &Expr, atoms: &mut std::slice::Iter<Term>) -> Formula {
-        let mut operands: Vec<Formula> = expr.splits().into_iter().map(|part| self.formula(part, atoms)).collect();
+    fn formula(&mut self, expr: &Expr, atoms: &mut std::slice::Iter<Term>, heeds_end: bool) -> Formula {
+        let mut operands: Vec<Formula> =
+            expr.splits().into_iter().map(|part| self.formula(part, atoms, heeds_end)).collect();
         let op = match &expr.kind {
             _ if operands.is_empty() => match atoms.next() {
                 Some(Term::Number(value)) => Op::Const(*value != 0),
-                atom => {
-                    let id = self.lowering.term(atom.unwrap_or(&Term::Number(0))).id;
-                    Op::Atom(Atom::Expr(id), self.text(expr).into())
-                }
+                Some(term) if heeds_end && term.parts().into_iter().any(is_np) => self.heeding_the_end(expr, term),
+                atom => self.atom(expr, atom.unwrap_or(&Term::Number(0))).op,
             },
             ExprKind::Unary(Unary::Not, _) => operands.remove(0).negated().op,
             ExprKind::Unary(Unary::Always, _) => operands.remove(0).under(None, Temporal::Globally).op,
@@ -103,6 +107,23 @@ impl GoalBuilder<'_> {
             _ => operands.remove(0).under(None, Temporal::Next).op,
         };
         Formula::new(op, expr.span)
+    }
+
+    fn atom(&mut self, expr: &Expr, term: &Term) -> Formula {
+        Formula::atom(Atom::Expr(self.lowering.term(term).id), &self.text(expr), expr.span)
+    }
+
+    /// An atom with `np_`, which is false in the repeats of a run's last state.
+    fn heeding_the_end(&mut self, expr: &Expr, term: &Term) -> Op {
+        let is_new = moving(expr.span).under(None, Temporal::WeakPrevious);
+        let before = Op::And(vec![self.atom(expr, term), is_new.clone()]);
+        if is_np(term) {
+            return before;
+        }
+        self.lowering.has_ended = true;
+        let after = Op::And(vec![self.atom(expr, term), is_new.negated()]);
+        self.lowering.has_ended = false;
+        Op::Or([before, after].map(|op| Formula::new(op, expr.span)).into())
     }
 
     /// An atom as it was written, without brackets round the whole.
@@ -119,8 +140,37 @@ impl GoalBuilder<'_> {
         if expr.partial { format!("part of {text}") } else { text.into() }
     }
 
-    /// The claim's nodes, and after them the state in which it has matched.
+    /// A claim that reads `np_` goes over to a copy of itself once the run has ended, in which that is false.
     fn claim(&mut self, proctype: &Proctype) -> Result<Claim, Diagnostic> {
+        let mut claim = self.plain_claim(proctype)?;
+        let edges = &self.system.program.edges[proctype.edges.clone()];
+        if !edges.iter().flat_map(|edge| edge.action.terms()).any(is_np) {
+            return Ok(claim);
+        }
+        self.lowering.has_ended = true;
+        let mut copy = self.plain_claim(proctype)?;
+        self.lowering.has_ended = false;
+        let matched = claim.edges.len() as u32 - 1;
+        let copied = |to| if to == matched { to } else { to + matched + 1 };
+        copy.edges.iter_mut().flatten().for_each(|edge| edge.to = copied(edge.to));
+        for edges in &mut claim.edges {
+            for ClaimEdge { guard, to } in edges.clone() {
+                let span = guard.span;
+                let guard = Formula::new(Op::And(vec![guard, moving(span).negated()]), span);
+                edges.push(ClaimEdge { guard, to: copied(to) });
+            }
+            let own = edges.len() / 2;
+            for ClaimEdge { guard, .. } in edges[..own].iter_mut().filter(|edge| edge.to != matched) {
+                *guard = Formula::new(Op::And(vec![guard.clone(), moving(guard.span)]), guard.span);
+            }
+        }
+        claim.edges.append(&mut copy.edges);
+        claim.accepting.append(&mut copy.accepting);
+        Ok(claim)
+    }
+
+    /// The claim's nodes, and after them the state in which it has matched.
+    fn plain_claim(&mut self, proctype: &Proctype) -> Result<Claim, Diagnostic> {
         let program = &self.system.program;
         let nodes = proctype.nodes.clone();
         let mut claim = Claim::default();
@@ -211,6 +261,14 @@ impl GoalBuilder<'_> {
         }
         self.lowering.exprs.any(guards)
     }
+}
+
+fn is_np(term: &Term) -> bool {
+    matches!(term, Term::NoProgress)
+}
+
+fn moving(span: Span) -> Formula {
+    Formula::atom(Atom::Step(MOVING), "some process moves", span)
 }
 
 fn join(operator: Operator, left: Formula, right: Formula) -> Formula {

@@ -18,6 +18,8 @@ pub const ACCEPTING: u32 = 1;
 pub const PROGRESSING: u32 = 2;
 /// Whether `xr` and `xs` are respected.
 pub const EXCLUSIVE: u32 = 3;
+/// True of every step, and so false only where a run has ended.
+pub const MOVING: u32 = 4;
 
 /// Set on a step that passes an accept label inside an atomic sequence.
 pub const ACCEPTS_MIDWAY: u64 = 1 << 61;

@@ -39,6 +39,7 @@ fn what_spin_refuses_gets_a_warning_at_its_place() {
         ("init { select (t.next : 1 .. 2) }", "t.next"),
         ("active proctype P(byte n) provided (n > 0) { skip }", "n"),
         ("active proctype P() { l: skip } init { d_step { P@l } }", "P@l"),
+        ("active proctype P() { bit y; skip } init { d_step { P[0]:y } }", "P[0]:y"),
         ("init { P@l } active proctype P() { l: skip }", "P"),
         ("never { y } bit y; init { skip }", "y"),
         ("init { x: skip }", "x"),

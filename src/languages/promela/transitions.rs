@@ -3,7 +3,7 @@
 use super::layout::{COUNT, EVENT};
 use super::lister::Lister;
 use super::program::{Kind, NodeId};
-use super::system::{ACCEPTING, ACCEPTS_MIDWAY, EXCLUSIVE, PROGRESSING, System, VALID_END};
+use super::system::{ACCEPTING, ACCEPTS_MIDWAY, EXCLUSIVE, MOVING, PROGRESSING, System, VALID_END};
 use super::table::Table;
 use super::{machines, reduce, run, show};
 use modelmend_core::model::machines::Machines;
@@ -29,7 +29,7 @@ impl TransitionSystem for System {
         match test {
             ACCEPTING => step.0 & ACCEPTS_MIDWAY != 0,
             PROGRESSING => run::may_leave_progress(self, step),
-            _ => false,
+            _ => test == MOVING,
         }
     }
 

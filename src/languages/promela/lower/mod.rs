@@ -29,11 +29,13 @@ pub struct Lowering<'a> {
     pid: Option<usize>,
     /// Whether this is inside an `enabled`.
     is_probing: bool,
+    /// Whether the run has ended and only repeats its last state, where `np_` is false.
+    pub has_ended: bool,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new(program: &'a Program, layout: &'a Layout, exprs: &'a mut Exprs, pid: Option<usize>) -> Lowering<'a> {
-        Lowering { program, layout, exprs, pid, is_probing: false }
+        Lowering { program, layout, exprs, pid, is_probing: false, has_ended: false }
     }
 
     pub fn term(&mut self, term: &Term) -> Bounded {
@@ -62,6 +64,7 @@ impl<'a> Lowering<'a> {
             Term::OfProcess(function, pid) => self.of_process(*function, pid),
             Term::At(instance, label) => self.at(instance, self.program.labels[*label]),
             Term::Remote(instance, place) => self.remote(instance, place),
+            Term::NoProgress if self.has_ended => self.number(0),
             Term::NoProgress => self.no_progress(),
         }
     }

@@ -166,7 +166,7 @@ impl Resolver {
         match statement {
             Is::Condition(condition) | Is::Assert(condition) => {
                 self.vet_whole(condition);
-                let at = find(condition, &|expr| matches!(expr.kind, ExprKind::At { .. }));
+                let at = find(condition, &is_remote);
                 if let Some(at) = at
                     && self.context.in_d_step()
                 {
