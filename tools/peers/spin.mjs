@@ -17,6 +17,8 @@ import { randomModel } from "./random-promela.mjs";
 
 /** The warnings about what SPIN accepts, but reads otherwise or refuses only in its verifier. */
 const MISREAD = /misreads|finds only|counts one more|ends the statement|loop that does nothing|two `else`/;
+/** The receives over which SPIN backtracks wrongly: `c[i]?i`, `c?a[0], a[b]` and `c?x, eval(x)`. */
+const BADLY_UNDONE = [/\[(\w+)\]\?\??(\w+, )?\1\b/, /\?(\w+)\[\w\], \1\[/, /\?(\w+), eval\(\1\)/];
 const { values: flags, positionals: files } = parseArgs({
   allowPositionals: true,
   options: {
@@ -71,12 +73,8 @@ async function differences(source, cwd) {
   }
   const report = await check(source, { countStates: true, maxStates: MOST_STATES });
   if (report.stopped && report.states >= MOST_STATES) throw new NoAnswer();
-  // SPIN loses states where a hidden value matters, and backtracks wrongly over `c[i]?i` and `c?a[0], a[b]`.
-  if (
-    report.diagnostics.some(({ code }) => code === "hidden") ||
-    uses(/\[(\w+)\]\?\??(\w+, )?\1\b|\?(\w+)\[\w\], \3\[/)
-  )
-    throw new NoAnswer();
+  // SPIN loses states where a hidden value matters.
+  if (report.diagnostics.some(({ code }) => code === "hidden") || BADLY_UNDONE.some(uses)) throw new NoAnswer();
   if (uses(/set_priority/)) mendSetPriority(join(cwd, "pan.c"));
   compile("-DNOCLAIM");
   // Its table lists the options of an escape backwards, and a send among them that finds no partner undoes their rank.
@@ -123,7 +121,8 @@ async function differences(source, cwd) {
   if (property("accept") && !mayMiss) await cycles("accept", "-a", "-A", "-E");
   // SPIN's search for a claim also stops at the processes' own assertions and accept labels.
   const claim = watcher ? undefined : (property("ltl") ?? property("never"));
-  if (claim && !property("accept") && property("assert").verdict === "holds") {
+  const countsClaim = report.diagnostics.some(({ message }) => message.includes("counts one more"));
+  if (claim && !countsClaim && !property("accept") && property("assert").verdict === "holds") {
     compile();
     await cycles(claim.kind, "-a", "-E");
   }
