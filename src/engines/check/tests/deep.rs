@@ -11,7 +11,7 @@ fn alone(problem: &Problem, descent: Option<Descent>, most_states: usize) -> Vec
     let options = Options { caveats: true, ..Options::default() };
     let board = Board::new(problem, &options);
     let pace = Pace::default();
-    pace.note_listed(usize::MAX);
+    pace.note_listed(usize::MAX, 0);
     pace.note_end();
     let task = Task { problem, options: &options, board: &board, pace: &pace };
     let budget = Budget::unlimited().narrowed(f64::INFINITY, most_states);
