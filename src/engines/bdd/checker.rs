@@ -7,14 +7,17 @@ use super::ltl::Paths;
 use super::partition::Direction;
 use super::relation::Rings;
 use super::system::System;
-use crate::Options;
 use crate::check::{Finding, Outcome, Verdict, caveats};
 use crate::decide::Board;
+use crate::{Engine, Options};
 use modelmend_core::budget::{Budget, Progress, Stop};
 use modelmend_core::logic::{Formula, Goal, Problem};
 use modelmend_core::model::{Endings, Halt, Trace};
 use modelmend_core::sort::Order;
 use std::task::Poll;
+
+/// Listing may yet be the first to finish a model of up to this many states, though BDDs have found them all.
+const FEW_STATES: f64 = 1e6;
 
 pub struct Checker<'a> {
     pub problem: &'a Problem,
@@ -79,6 +82,9 @@ impl Checker<'_> {
         let mut rings = Rings::new(Direction::Forward, &system.initial, &Bdd::TRUE);
         let mut end = Ok(());
         if let Some(reachable) = self.explore(&system, &mut rings).await? {
+            if self.outcome.extent.state_count() > FEW_STATES {
+                self.board.set_favourite(Engine::Bdd);
+            }
             system.relation = system.relation.within(reachable).await?;
             end = self.judge(&system, &mut rings).await;
         }

@@ -5,6 +5,11 @@ use crate::check::{Finding, Verdict};
 use modelmend_core::logic::Problem;
 use std::cell::{Cell, RefCell};
 
+/// An engine that the model does not suit has turns this many times shorter.
+const LONG_SHOT_HANDICAP: u64 = 10;
+/// The same for the rivals of an engine that is nearly done.
+const OUTSIDER_HANDICAP: u64 = 4;
+
 pub struct Board {
     /// One for each property of the problem.
     findings: RefCell<Vec<Finding>>,
@@ -20,6 +25,7 @@ pub struct Board {
     /// How many engines are still working out the caveats or the witness of a verdict that they have posted.
     postscripts: Cell<usize>,
     long_shot: Cell<Option<Engine>>,
+    favourite: Cell<Option<Engine>>,
 }
 
 /// Keeps the check from ending while it lives. See [`Board::announce_postscript`].
@@ -48,6 +54,7 @@ impl Board {
             has_news: Cell::new(false),
             postscripts: Cell::new(0),
             long_shot: Cell::new(None),
+            favourite: Cell::new(None),
         }
     }
 
@@ -112,8 +119,20 @@ impl Board {
         self.long_shot.set(engine);
     }
 
-    pub(super) fn is_long_shot(&self, engine: Engine) -> bool {
-        self.long_shot.get() == Some(engine)
+    /// Names an engine that has done the hard part. The others' turns are then shorter.
+    pub fn set_favourite(&self, engine: Engine) {
+        self.favourite.set(Some(engine));
+    }
+
+    /// How many times shorter an engine's turns are than its share.
+    pub(super) fn handicap(&self, engine: Engine) -> u64 {
+        if self.long_shot.get() == Some(engine) {
+            LONG_SHOT_HANDICAP
+        } else if self.favourite.get().is_some_and(|favourite| favourite != engine) {
+            OUTSIDER_HANDICAP
+        } else {
+            1
+        }
     }
 
     pub(super) fn give_floor_to(&self, engine: Engine) {

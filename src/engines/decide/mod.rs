@@ -19,8 +19,6 @@ use roster::{Entry, FULL_SHARE};
 const FIRST_TURN: u64 = 20_000;
 /// Turns grow no longer than this, so that an engine with an answer in sight never waits long.
 const LONGEST_TURN: u64 = 320_000;
-/// An engine that the model does not suit has turns this many times shorter.
-const LONG_SHOT_HANDICAP: u64 = 10;
 
 /// Decides a problem's properties. A limit or a fault of the model leaves some unknown, and the outcome says why.
 pub async fn decide(problem: &Problem, options: &Options, budget: &Budget) -> Outcome {
@@ -70,8 +68,8 @@ async fn take_turns(entries: Vec<Entry<'_>>, board: &Board, tell: &dyn Fn(&[Find
         let (rank, entry) = &mut running[next];
         started = started.max(*rank + 1);
         board.give_floor_to(entry.engine);
-        let handicap = if board.is_long_shot(entry.engine) { LONG_SHOT_HANDICAP } else { 1 };
-        let units = turn * entry.shares / FULL_SHARE / handicap;
+        let units = if entry.delay > 0 { 0 } else { turn * entry.shares / FULL_SHARE / board.handicap(entry.engine) };
+        entry.delay = entry.delay.saturating_sub(1);
         let mut is_over = false;
         if let Some(outcome) = entry.contender.take_turn(units).await {
             board.settle_all(&outcome.findings);

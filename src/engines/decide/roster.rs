@@ -16,11 +16,14 @@ pub struct Entry<'a> {
     pub contender: Contender<'a, Outcome>,
     /// How long its turns are, beside the others'.
     pub shares: u64,
+    /// How many of the first rounds it sits out.
+    pub delay: usize,
 }
 
 impl<'a> Entry<'a> {
     fn new(engine: Engine, shares: u64, budget: &Budget, work: impl AsyncFnOnce(&Budget) -> Outcome + 'a) -> Self {
-        Entry { engine, contender: Contender::new(budget, async move |budget| work(&budget).await), shares }
+        let contender = Contender::new(budget, async move |budget| work(&budget).await);
+        Entry { engine, contender, shares, delay: 0 }
     }
 }
 
@@ -33,7 +36,8 @@ pub fn entries<'a>(problem: &'a Problem, options: &'a Options, board: &'a Board,
     }
     if options.allows(Engine::Sat) && bits::applies(problem) {
         let solving = async |budget: &Budget| sat::by_sat(problem, options, board, budget).await;
-        entries.push(Entry::new(Engine::Sat, 3 * FULL_SHARE / 2, budget, solving));
+        // BDDs finish most models in their first two turns, and a solver takes as long to set up.
+        entries.push(Entry { delay: entries.len(), ..Entry::new(Engine::Sat, 3 * FULL_SHARE / 2, budget, solving) });
     }
     // Within a depth, BDDs look only for the states that refute an invariant.
     let needs_listing = options.engine == Engine::Bdd && options.max_depth.is_some();

@@ -27,7 +27,10 @@ use schedule::Schedule;
 const SLICE: usize = 256;
 /// The most properties that have a search of their own at once. The rest are checked on what those explore.
 const MOST_GUIDED: usize = 8;
-/// The states that the systematic search may meet as soon as the model proves large.
+/// The states that are listed, once the model proves large, before these searches begin. Most reduced searches are
+/// over by then, in about the time that it takes to start another.
+const DELAY: usize = 120_000;
+/// The states that the systematic search may then meet at once.
 const HEAD_START: usize = 1_500;
 /// How many states are listed for each further one that it meets, with and without a property that needs a loop.
 const LISTED_A_STATE: (usize, usize) = (3, 32);
@@ -100,7 +103,7 @@ fn outcome(end: Result<(), Halt>) -> Outcome {
 }
 
 async fn search(task: Task<'_>, descent: Descent, budget: &Budget) -> Result<(), Halt> {
-    if !task.pace.wait_for(0, budget).await? {
+    if !task.pace.wait_for(DELAY, budget).await? {
         return Ok(());
     }
     let mut searcher =
@@ -142,7 +145,8 @@ impl<'a> Searcher<'a> {
                 Descent::Systematic => self.met.max(self.visited),
                 Descent::Random => self.visited.saturating_mul(STATES_A_DIVED_NODE),
             };
-            task.pace.wait_for(effort.saturating_sub(HEAD_START).saturating_mul(cost), budget).await?;
+            let listed = effort.saturating_sub(HEAD_START).saturating_mul(cost);
+            task.pace.wait_for(listed.saturating_add(DELAY), budget).await?;
             if open.iter().any(|&property| task.board.is_decided(property)) {
                 return Ok(true);
             }
