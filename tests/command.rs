@@ -156,6 +156,8 @@ fn a_verdict_that_is_expected_keeps_the_build_green() {
     assert_eq!((status, &*errors), (1, "stale.kripke:3: error: `AG p` holds, but is expected to fail.\n"));
     assert_eq!(run(&here, "check astray.kripke").0, 2);
     assert_eq!(run(&here, "check next.kripke --properties 4").0, 1);
+    let here = folder("expect-returns", &[("a.kripke", expected.replace('\n', "\r").as_bytes())]);
+    assert_eq!(run(&here, "check a.kripke").0, 0);
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! What an author asks for, read from the `exercise` comments of the model that learners start from.
 
+use modelmend_core::source::lex::SOFT_BREAKS;
+use modelmend_core::source::lines;
+
 /// The comments that stay in the teacher's copy.
 const SECRET_KEYS: [&str; 4] = ["hidden", "run", "hint", "points"];
 
@@ -59,9 +62,9 @@ impl HiddenCheck {
 impl Brief {
     /// `None` if the text is no exercise. The comments are found by their keyword, so they suit any language.
     pub fn read(text: &str) -> Option<Result<Brief, String>> {
-        let last = text.lines().count() as u32;
+        let last = lines::of(text).count() as u32;
         let mut brief = None;
-        for (line, text) in (1..).zip(text.lines()) {
+        for (line, text) in lines::numbered_stretches(text) {
             let Some((key, value)) = directive(text) else { continue };
             let brief = brief.get_or_insert_with(|| Brief { points: 1.0, ..Brief::default() });
             // The learner's copy has no secret comments, and must lock the same lines.
@@ -126,7 +129,7 @@ impl Allowed {
 /// The text without its hidden checks. Every line keeps its number, so `lock:` still means the same.
 pub fn learners_copy(text: &str) -> String {
     let mut copy = String::new();
-    for line in text.split_inclusive('\n') {
+    for line in lines::with_ends(text).flat_map(|line| line.split_inclusive(SOFT_BREAKS)) {
         let (Some((before, _)), Some((key, value))) = (line.split_once("@exercise"), directive(line)) else {
             copy += line;
             continue;
@@ -138,7 +141,7 @@ pub fn learners_copy(text: &str) -> String {
         let after = line.rsplit_once(value).map_or("", |(_, after)| after);
         let rest = format!("{before}{after}");
         let is_empty_comment = ["--", "//", "#", "/**/", "<!---->"].contains(&&*rest.replace(char::is_whitespace, ""));
-        copy += if is_empty_comment { &line[line.trim_end_matches(['\r', '\n']).len()..] } else { &rest };
+        copy += if is_empty_comment { &line[lines::first(line).len()..] } else { &rest };
     }
     copy
 }

@@ -5,7 +5,7 @@ use super::{Exercise, Text};
 use modelmend_core::logic::{Goal, Property};
 use modelmend_core::sort::Order;
 use modelmend_core::source::lex::{Kind, Lexicon, lex, lex_as_c};
-use modelmend_core::source::{FileId, Sources, Span};
+use modelmend_core::source::{FileId, Sources, Span, lines};
 use modelmend_languages::Abilities;
 use std::rc::Rc;
 
@@ -78,7 +78,7 @@ pub fn broken(exercise: &Exercise, answer: &Sources) -> Option<String> {
         .iter()
         .find(|wanted| !rest.any(|line| line.words == wanted.words && line.conditions == wanted.conditions))
     {
-        let quote = text[line.start..].lines().next().unwrap_or("").trim();
+        let quote = lines::first(&text[line.start..]).trim();
         return Some(format!("Line {} of the exercise is locked, and has been changed: `{quote}`.", number(line)));
     }
     if !language.has_directives {
@@ -146,8 +146,8 @@ pub fn fixed_parts(exercise: &Exercise) -> Vec<Span> {
 /// Whether it is in the main file and no statement shares a line with it, so that its lines can be made read-only.
 pub fn fills_its_lines(sources: &Sources, span: Span) -> bool {
     let text = sources.text(span.file);
-    let before = text[..span.start as usize].rsplit('\n').next().unwrap_or("");
-    let after = text[span.end as usize..].lines().next().unwrap_or("").trim_start_matches([' ', '\t', ';', '}']);
+    let before = lines::last(&text[..span.start as usize]);
+    let after = lines::first(&text[span.end as usize..]).trim_start_matches([' ', '\t', ';', '}']);
     span.file == FileId::MAIN
         && !before.contains([';', '=', '>'])
         && (after.is_empty() || after.starts_with(['-', '/']))

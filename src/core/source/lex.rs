@@ -53,7 +53,7 @@ pub struct Lexicon {
 /// What slides, word processors and PDFs end a line with. They end lines and comments, but editors do not number them.
 pub const SOFT_BREAKS: [char; 5] = ['\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 
-fn ends_line(c: char) -> bool {
+pub(super) fn ends_line(c: char) -> bool {
     matches!(c, '\n' | '\r') || SOFT_BREAKS.contains(&c)
 }
 

@@ -5,6 +5,7 @@ mod diagnostic;
 mod edit;
 pub mod lex;
 pub mod limits;
+pub mod lines;
 pub mod parse;
 mod sources;
 mod span;

@@ -7,7 +7,7 @@ use modelmend_core::source::{
     Code,
     lex::{Kind, Token},
 };
-use modelmend_core::source::{Diagnostic, FileId, Span};
+use modelmend_core::source::{Diagnostic, FileId, Span, lines};
 
 /// Makes one token of `by P`, `line 13`, `label cs` and `runs "x = 1"`, so that expressions take each for a name.
 /// `followed by` and `preceded by` become one token too.
@@ -130,7 +130,7 @@ impl Lowering<'_> {
 }
 
 fn line_span(text: &str, line: usize) -> Option<Span> {
-    let mut lines = text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' });
+    let mut lines = lines::with_ends(text);
     let start = lines.by_ref().take(line.checked_sub(1)?).map(str::len).sum();
     let words = lines.next().filter(|words| !words.trim().is_empty())?;
     Some(Span::new(FileId::MAIN, start, start + words.len()))

@@ -10,6 +10,7 @@ use modelmend_core::model::{
 use std::rc::Rc;
 
 const STATEMENTS_PER_UNIT: usize = 12;
+const ORDINARY_FLIPS: usize = 64;
 
 pub struct Lister {
     system: Rc<System>,
@@ -20,8 +21,8 @@ pub struct Lister {
     /// What the interpreter has listed, in the form that generated code gives.
     steps: Vec<FlippedStep>,
     flips: Vec<Flip>,
-    /// The processes that the interpreter has looked at and the statements that it has run, since `take_work`.
-    interpreted: usize,
+    /// About how many processes have been looked at and statements run in slow states, since `take_work`.
+    statements: usize,
 }
 
 impl Lister {
@@ -31,11 +32,11 @@ impl Lister {
         runner.clears = runner.shortcuts.is_some();
         let accelerator = Accelerator::new(system.clone(), runner.shortcuts.clone());
         let unfolder = Runner::default();
-        Lister { system, runner, unfolder, accelerator, steps: Vec::new(), flips: Vec::new(), interpreted: 0 }
+        Lister { system, runner, unfolder, accelerator, steps: Vec::new(), flips: Vec::new(), statements: 0 }
     }
 
     fn note_interpreted(&mut self) {
-        self.interpreted = self.interpreted.saturating_add(self.runner.count() + self.runner.work() as usize);
+        self.statements = self.statements.saturating_add(self.runner.count() + self.runner.work() as usize);
     }
 }
 
@@ -67,7 +68,11 @@ impl Stepper for Lister {
 
     fn list_quickly(&mut self, from: &mut Vec<Slot>) -> Option<Flips<'_>> {
         if let Some(count) = self.accelerator.run(from, &mut self.runner.ample) {
-            return self.accelerator.listed(count);
+            let listed = self.accelerator.listed(count)?;
+            // Long atomic sequences show in how much they write.
+            let flips = listed.steps.last().map_or(0, |last| last.end as usize);
+            self.statements = self.statements.saturating_add(flips.saturating_sub(ORDINARY_FLIPS) / 2);
+            return Some(listed);
         } else if !self.accelerator.is_warm() {
             return None;
         }
@@ -93,7 +98,7 @@ impl Stepper for Lister {
     }
 
     fn take_work(&mut self) -> usize {
-        std::mem::take(&mut self.interpreted) / STATEMENTS_PER_UNIT + self.runner.ample.take_work()
+        std::mem::take(&mut self.statements) / STATEMENTS_PER_UNIT + self.runner.ample.take_work()
     }
 
     fn reduces(&self) -> bool {

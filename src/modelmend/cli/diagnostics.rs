@@ -4,7 +4,7 @@ use super::{File, printable, system};
 use crate::api::view::DiagnosticView;
 use crate::api::view::name_of;
 use annotate_snippets::{Level, Renderer, Snippet};
-use modelmend_core::source::{FileId, Severity};
+use modelmend_core::source::{FileId, Severity, lines};
 
 /// The most characters of a line that are shown on each side of a fault's start.
 const REACH: usize = 100;
@@ -18,7 +18,7 @@ fn one(file: &File, diagnostic: &DiagnosticView) -> String {
     let sources = &file.session.sources;
     let other = span.file.as_deref();
     let whole = sources.text(other.and_then(|name| sources.find(name)).unwrap_or(FileId::MAIN));
-    let line = whole.trim_start_matches('\u{feff}').lines().nth(span.line as usize - 1).unwrap_or("");
+    let line = lines::of(whole.trim_start_matches('\u{feff}')).nth(span.line as usize - 1).unwrap_or("");
     let line: Vec<u16> = line.encode_utf16().collect();
     let part = |from: usize, to: usize| {
         String::from_utf16_lossy(&line[from.min(line.len())..to.min(line.len())]).replace(char::is_control, " ")

@@ -4,6 +4,7 @@ use super::arguments::Flags;
 use super::{cause, system};
 use crate::api::Request;
 use modelmend_core::source::limits::SOURCE_BYTES;
+use modelmend_core::source::lines;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -39,7 +40,7 @@ pub fn includes(path: &Path, source: &str) -> BTreeMap<String, String> {
     while files.len() < MOST_FILES
         && let Some((from, text)) = todo.pop()
     {
-        for name in text.lines().filter_map(included_name) {
+        for name in lines::of(&text).filter_map(included_name) {
             let name = from.rsplit_once('/').map_or(name.into(), |(folder, _)| format!("{folder}/{name}"));
             if !files.contains_key(&name)
                 && let Ok(text) = read(&path.with_file_name(&name))

@@ -3,6 +3,7 @@
 use super::{File, Outcome, cause, lines};
 use crate::api::check::report::{CheckReport, PropertyView};
 use base64::Engine;
+use modelmend_core::source::lines;
 use modelmend_engines::check::Verdict;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -103,7 +104,7 @@ impl Row {
 fn expectations(file: &File, report: &CheckReport) -> Result<Vec<Verdict>, String> {
     let properties = &report.properties;
     let mut expected = vec![Verdict::Holds; properties.len()];
-    for (line, text) in (1..).zip(file.session.request.source.lines()) {
+    for (line, text) in lines::numbered_stretches(&file.session.request.source) {
         let Some((before, words)) = text.split_once("@expect") else { continue };
         if words.starts_with(char::is_alphanumeric) {
             continue;

@@ -6,7 +6,7 @@ use super::tree::Site;
 use super::{Cause, CauseKind};
 use crate::repair::text::effects::{channel, may_block, meet, reads, within, writes};
 use modelmend_core::model::outline::{Sort, StatementKind};
-use modelmend_core::source::{Span, TextEdit};
+use modelmend_core::source::{Span, TextEdit, lines};
 
 /// How many statements before a wait the taking or the flag that it goes with may be.
 const FARTHEST: usize = 3;
@@ -153,7 +153,7 @@ fn take_turns(case: &Case, entries: &[(Site, Site)], cause: Cause) -> Cause {
     };
     let name = if case.outline.declaration("last").is_some() { "last_to_ask" } else { "last" };
     let rest = &case.version.sources.text(flag.span.file)[flag.span.end as usize..];
-    let end = flag.span.end as usize + rest.lines().next().map_or(0, str::len);
+    let end = flag.span.end as usize + lines::first(rest).len();
     let declaration = format!("{}byte {name};", case.layout.newline(flag.span));
     let mut edits = vec![TextEdit::new(Span::new(flag.span.file, end, end), declaration)];
     for (_, wait) in entries {

@@ -6,7 +6,7 @@ use crate::repair::text::words;
 use modelmend_core::model::outline::{
     AssignRole, Body, Dialect, Expression, Operator, Outline, Shape, Statement, StatementKind,
 };
-use modelmend_core::source::{Sources, Span};
+use modelmend_core::source::{Sources, Span, lines};
 
 #[derive(Default)]
 pub struct Roles {
@@ -178,16 +178,16 @@ fn marks<'a>(sources: &'a Sources, outline: &Outline, tag: &str) -> Vec<Mark<'a>
     for file in sources.ids() {
         let text = sources.text(file);
         for (at, _) in text.match_indices(tag) {
-            let mut start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+            let mut start = at - lines::last(&text[..at]).len();
             let lead = text[start..at].trim();
-            let rest = text[at + tag.len()..].lines().next().unwrap_or("");
+            let rest = lines::first(&text[at + tag.len()..]);
             if rest.starts_with(char::is_alphanumeric) {
                 continue;
             }
             let listed = rest.split([' ', '\t', ',', ':', '*']).filter(|word| !word.is_empty());
             let names = listed.take_while(is_known).collect();
             if !is_code(lead) || lead == "*" {
-                let below = text[start..].split_inclusive('\n').enumerate();
+                let below = lines::with_ends(&text[start..]).enumerate();
                 let skipped = below.take_while(|(index, line)| *index == 0 || !is_code(line) || line.trim() == "*/");
                 start += skipped.map(|(_, line)| line.len()).sum::<usize>();
             }

@@ -1,7 +1,7 @@
 //! Taking text out and putting it in, so that comments stay and the layout looks hand-made.
 
 use modelmend_core::model::outline::Dialect;
-use modelmend_core::source::{Sources, Span, TextEdit, apply_edits};
+use modelmend_core::source::{Sources, Span, TextEdit, apply_edits, lines};
 
 /// The longest quotation in a sentence.
 const BRIEF: usize = 60;
@@ -57,8 +57,8 @@ impl<'a> Layout<'a> {
     }
 
     pub fn newline(self, span: Span) -> &'static str {
-        let first_line = self.sources.text(span.file).split_inclusive('\n').next();
-        if first_line.is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" }
+        let first_line = lines::with_ends(self.sources.text(span.file)).next();
+        ["\r\n", "\r"].into_iter().find(|end| first_line.is_some_and(|line| line.ends_with(end))).unwrap_or("\n")
     }
 
     /// A line end, and blanks up to the column in which the span starts.

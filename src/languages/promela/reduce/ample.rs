@@ -26,7 +26,7 @@ pub struct Ample {
     known: FxHashMap<Vec<Slot>, Rc<Rights>>,
     remembered: usize,
     inference: Inference,
-    /// The rights worked out since [`Ample::take_work`].
+    /// The rights worked out and the values compared since [`Ample::take_work`].
     inferred: usize,
 }
 
@@ -72,6 +72,7 @@ impl Ample {
             let slots = &self.prospects.list[number as usize].slots;
             self.situation.extend(slots.iter().map(|&slot| slot_of(state, slot)));
         }
+        self.inferred = self.inferred.saturating_add(self.situation.len());
         if let Some(known) = self.known.get(&self.situation) {
             return known.clone();
         }

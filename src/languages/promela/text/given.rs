@@ -3,7 +3,7 @@
 use super::LEXICON;
 use super::macros::Macros;
 use modelmend_core::source::lex::{Kind, Token, lex};
-use modelmend_core::source::{Code, Diagnostic, FileId, Sources, Span, TextEdit};
+use modelmend_core::source::{Code, Diagnostic, FileId, Sources, Span, TextEdit, lines};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -53,7 +53,7 @@ impl Given {
         let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
         // A comment may follow on the line, and may go on past it.
         let after = &text[directive.end as usize..];
-        let tail = after.lines().next().filter(|tail| !tail.contains("/*") || tail.contains("*/"));
+        let tail = Some(lines::first(after)).filter(|tail| !tail.contains("/*") || tail.contains("*/"));
         let end = Span { end: directive.end + tail.map_or(0, |tail| tail.len() as u32), ..directive }.after();
         let edits = vec![
             TextEdit::new(directive.before(), format!("ifndef {}{line_end}#", name.text)),

@@ -1,7 +1,7 @@
 //! Warnings about how a file is spelt: pasted symbols, which SPIN refuses, and comments that take a line of code.
 
 use modelmend_core::source::lex::{Kind, Token};
-use modelmend_core::source::{Code, Diagnostic, Sources, Span, TextEdit};
+use modelmend_core::source::{Code, Diagnostic, Sources, Span, TextEdit, lines};
 use rustc_hash::FxHashSet;
 
 /// One warning for all the pasted symbols and quotes among these tokens, and one for each name that is not ASCII.
@@ -38,7 +38,7 @@ pub fn foreign(tokens: &[Token], sources: &Sources, warnings: &mut Vec<Diagnosti
 /// The warning for a backslash that carries a `//` comment on to the next line, unless nothing is lost by that.
 pub fn swallowed_line(backslash: Span, sources: &Sources) -> Option<Diagnostic> {
     let after = &sources.text(backslash.file)[backslash.end as usize..];
-    let next_line = after.lines().nth(1)?.trim();
+    let next_line = lines::of(after).nth(1)?.trim();
     if next_line.is_empty() || next_line.starts_with("//") {
         return None;
     }

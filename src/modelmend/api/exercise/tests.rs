@@ -197,6 +197,16 @@ fn hidden_checks_have_hints_and_points_and_are_not_in_the_learners_copy() {
         json!({"topic": "exercise", "ask": "learnersCopy"}),
     );
     assert_eq!(copy, format!("{LAMP}\n\n\n\n"));
+    for end in ["\r", "\u{2028}"] {
+        let exercise = format!("{LAMP}{}", secrets.replace('\n', end));
+        let stuck = expect("m.smv", &exercise, &answer("press | lit"), "fail", "It stays lit.");
+        assert_eq!(summary(stuck), json!([["holds", "fails", "fails"], 1.0, 4.0]));
+        let ask = json!({"topic": "exercise", "ask": "learnersCopy"});
+        assert_eq!(
+            crate::api::ask(json!({"name": "m.smv", "source": exercise}), ask),
+            LAMP.to_string() + &end.repeat(4)
+        );
+    }
     let misspelt = package_mark("m.smv", &exercise.replace("!lit)", "!lid)"), LAMP);
     assert!(misspelt["diagnostics"][0]["message"].as_str().unwrap().contains("Line 7 of the exercise: `lid`"));
 }

@@ -11,7 +11,7 @@ use hunt::NayoHunt;
 use modelmend_core::budget::Budget;
 use modelmend_core::model::machines::{Fact, Kind, Machines};
 use modelmend_core::sort::Order;
-use modelmend_core::source::{Code, Diagnostic, Sources, Span};
+use modelmend_core::source::{Code, Diagnostic, Sources, Span, lines};
 use modelmend_engines::nayo::{self, NayoStart};
 use picture::NayoReplay;
 use plateau::{NayoCurve, NayoPlateau};
@@ -202,7 +202,7 @@ fn export(machines: &Machines, session: &Session) -> Result<String, Refusal> {
     let sources = Sources::new("machines.fsm", &text);
     let errors = modelmend_languages::load(&sources, &session.settings()).err().unwrap_or_default();
     let Some(error) = errors.first() else { return Ok(text) };
-    let line = text.lines().nth(sources.line(error.span) as usize - 1).unwrap_or_default();
+    let line = lines::of(&text).nth(sources.line(error.span) as usize - 1).unwrap_or_default();
     let line: String = line.trim().chars().take(120).collect();
     Err(Refusal(format!("A `.fsm` file has no bit operators and no very long expressions, so it cannot hold `{line}`")))
 }

@@ -9,7 +9,7 @@ use super::view::DiagnosticView;
 use super::{Session, commands};
 use modelmend_analysis::repair::patch::{self, Found, Screened, Task};
 use modelmend_core::budget::Budget;
-use modelmend_core::source::{FileId, Sources, Span};
+use modelmend_core::source::{FileId, Sources, Span, lines};
 use modelmend_engines::check::{Extent, Finding, Outcome, Verdict};
 use modelmend_engines::decide;
 use report::{CauseReport, PatchReport};
@@ -211,9 +211,12 @@ fn errors_in_constraints(session: &Session, sources: &Sources) -> Vec<Diagnostic
 
 /// Each locked line with the line ends around it, so that nothing can be put at either of its ends.
 fn locked(text: &str, lines: &[u32]) -> Vec<Span> {
-    let spans = text.split_inclusive('\n').scan(0usize, |start, line| {
-        let span =
-            Span::new(FileId::MAIN, start.saturating_sub(1), *start + line.len() + usize::from(!line.ends_with('\n')));
+    let spans = lines::with_ends(text).scan(0usize, |start, line| {
+        let span = Span::new(
+            FileId::MAIN,
+            start.saturating_sub(1),
+            *start + line.len() + usize::from(!line.ends_with(['\n', '\r'])),
+        );
         *start += line.len();
         Some(span)
     });

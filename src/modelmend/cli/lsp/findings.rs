@@ -9,7 +9,7 @@ use lsp_types::{
     WorkspaceEdit,
 };
 use modelmend_analysis::repair::patch::Trust;
-use modelmend_core::source::Severity;
+use modelmend_core::source::{Severity, lines};
 use modelmend_engines::check::Verdict;
 
 pub struct Findings {
@@ -159,8 +159,8 @@ impl Lines {
 
     /// The edit of whole lines that makes `after` of this text.
     fn edit(&self, before: &str, after: &str) -> TextEdit {
-        let old: Vec<&str> = before.split_inclusive('\n').collect();
-        let new: Vec<&str> = after.split_inclusive('\n').collect();
+        let old: Vec<&str> = lines::with_ends(before).collect();
+        let new: Vec<&str> = lines::with_ends(after).collect();
         let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
         let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
         let end_of = |lines: &[&str]| self.position(lines.concat().encode_utf16().count() as u32);
