@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { check } from "../pkg/index.js";
 
 const MOST_RATIO = 13;
+const RUNS = 5;
 const list = (size, item, gap = " ") => Array.from({ length: size }, (_, at) => item(at, (at + 1) % size)).join(gap);
 const smv = (text) => `MODULE main\n${text}`;
 const ring = (size, gap) =>
@@ -109,15 +110,14 @@ const DIMENSIONS = {
   },
 };
 
-/** The processor time of one check, in milliseconds, at best of a few. */
-async function cost(name, source, runs) {
+/** The time of one check in milliseconds, at best of a few. Processor time would count the compiler's threads too. */
+async function cost(name, source) {
   let least = Infinity;
-  for (let run = 0; run < runs; run++) {
-    const before = process.cpuUsage();
+  for (let run = 0; run < RUNS; run++) {
+    const start = performance.now();
     const { diagnostics, stopped } = await check({ name, source, maxSeconds: 60 });
-    const { user, system } = process.cpuUsage(before);
+    least = Math.min(least, performance.now() - start);
     assert.deepEqual([diagnostics.find(({ severity }) => severity === "error"), stopped], [undefined, undefined]);
-    least = Math.min(least, (user + system) / 1000);
   }
   return least;
 }
@@ -129,8 +129,8 @@ export default async function growth({ figure }) {
       const title = `.${extension}, ${dimension}`;
       if (!title.includes(only ?? "")) continue;
       // The large one goes first, since it warms the code for both.
-      const large = await cost(`m.${extension}`, text(size), 2);
-      const ratio = large / (await cost(`m.${extension}`, text(size / 10), 3));
+      const large = await cost(`m.${extension}`, text(size));
+      const ratio = large / (await cost(`m.${extension}`, text(size / 10)));
       if (only === undefined && ratio <= MOST_RATIO) continue;
       figure(`${title}: ${size} in ${Math.round(large)} ms`, ratio, "times", { atMost: MOST_RATIO });
     }

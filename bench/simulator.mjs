@@ -57,7 +57,10 @@ async function timeSteps(view, { steps, byPanel }) {
     const answered = performance.now() - start;
     window.drawing = 0;
     await frame();
-    return answered + window.drawing;
+    const taken = answered + window.drawing;
+    // A key that is held down repeats about thirty times a second.
+    await new Promise((done) => setTimeout(done, start + 33 - performance.now()));
+    return taken;
   }
   const panel = view.querySelector(".trace-step button");
   const step = byPanel ? () => panel.click() : press("r");

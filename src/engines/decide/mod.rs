@@ -71,7 +71,7 @@ async fn take_turns(entries: Vec<Entry<'_>>, board: &Board, tell: &dyn Fn(&[Find
         let units = if entry.delay > 0 { 0 } else { turn * entry.shares / FULL_SHARE / board.handicap(entry.engine) };
         entry.delay = entry.delay.saturating_sub(1);
         let mut is_over = false;
-        if let Some(outcome) = entry.contender.take_turn(units).await {
+        if let Some(outcome) = entry.contender.take_turn(units + std::mem::take(&mut entry.head_start)).await {
             board.settle_all(&outcome.findings);
             is_over = outcome.fault.is_some() || matches!(outcome.stopped, Some(Stop::Time | Stop::Cancelled));
             if board.is_settled() && outcome.extent.complete && outcome.stopped.is_none() {

@@ -18,12 +18,14 @@ pub struct Entry<'a> {
     pub shares: u64,
     /// How many of the first rounds it sits out.
     pub delay: usize,
+    /// The units of work that its first turn has besides.
+    pub head_start: u64,
 }
 
 impl<'a> Entry<'a> {
     fn new(engine: Engine, shares: u64, budget: &Budget, work: impl AsyncFnOnce(&Budget) -> Outcome + 'a) -> Self {
         let contender = Contender::new(budget, async move |budget| work(&budget).await);
-        Entry { engine, contender, shares, delay: 0 }
+        Entry { engine, contender, shares, delay: 0, head_start: 0 }
     }
 }
 
@@ -48,7 +50,9 @@ pub fn entries<'a>(problem: &'a Problem, options: &'a Options, board: &'a Board,
         let deep = deep_searches(problem, options, board, &pace, budget);
         entries.extend(deep.into_iter().map(|entry| Entry { shares, ..entry }));
         let listing = async move |budget: &Budget| check::by_listing(problem, options, board, &pace, budget).await;
-        entries.insert(0, Entry::new(Engine::Explicit, FULL_SHARE, budget, listing));
+        // Making a circuit of the model would cost about as much.
+        let head_start = 2 * problem.model.exprs.len() as u64;
+        entries.insert(0, Entry { head_start, ..Entry::new(Engine::Explicit, FULL_SHARE, budget, listing) });
     }
     entries
 }

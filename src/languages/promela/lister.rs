@@ -1,7 +1,6 @@
 //! Promela's stepper: the interpreter, and generated code for the states that it can handle.
 
 use super::compile::Accelerator;
-use super::reduce::Shortcuts;
 use super::run::{Found, Runner};
 use super::system::System;
 use modelmend_core::model::{
@@ -28,7 +27,7 @@ pub struct Lister {
 impl Lister {
     pub fn new(system: Rc<System>, reduction: Option<&Reduction>) -> Lister {
         let mut runner = Runner::default();
-        runner.shortcuts = reduction.and_then(|reduction| Shortcuts::new(&system, reduction)).map(Rc::new);
+        runner.shortcuts = reduction.and_then(|reduction| system.shortcuts(reduction));
         runner.clears = runner.shortcuts.is_some();
         let accelerator = Accelerator::new(system.clone(), runner.shortcuts.clone());
         let unfolder = Runner::default();

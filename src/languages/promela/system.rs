@@ -2,14 +2,15 @@
 
 use super::layout::{COUNT, Layout};
 use super::program::{Action, Edge, Kind, Marks, Node, NodeId, Program};
+use super::reduce::Shortcuts;
 use super::syntax::ClaimKind;
 use super::table::Table;
 use super::{hidden, show};
-use modelmend_core::model::{ControlFlow, Slot, Step, slot_of};
+use modelmend_core::model::{ControlFlow, Reduction, Slot, Step, slot_of};
 use modelmend_core::sort::Order;
 use modelmend_core::source::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashSet;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 /// The tests of [`Atom::State`](modelmend_core::model::Atom::State).
@@ -43,6 +44,8 @@ pub struct System {
     /// Of each node.
     pub names: Vec<Rc<str>>,
     pub flows: OnceCell<Vec<ControlFlow>>,
+    /// Those of the last reduction that was asked for. Each search makes several steppers with the same.
+    shortcuts: RefCell<Option<(Reduction, Option<Rc<Shortcuts>>)>>,
 }
 
 /// A process that exists in some state.
@@ -76,12 +79,21 @@ impl System {
             scratch: hidden::scratch_slots(&program, warnings),
             receives: program.nodes.iter().map(|node| node.edges.iter().any(is_receive)).collect(),
             compile,
+            shortcuts: RefCell::default(),
             names: show::node_names(&program, sources),
             flows: OnceCell::new(),
             sources: sources.clone(),
             program,
             layout,
         })
+    }
+
+    /// `None` if the reduction allows none.
+    pub fn shortcuts(&self, reduction: &Reduction) -> Option<Rc<Shortcuts>> {
+        let last = self.shortcuts.take().filter(|(last, _)| last == reduction);
+        let shortcuts = last.map_or_else(|| Shortcuts::new(self, reduction).map(Rc::new), |(_, known)| known);
+        self.shortcuts.replace(Some((reduction.clone(), shortcuts.clone())));
+        shortcuts
     }
 
     #[inline]

@@ -8,6 +8,9 @@ import type { Run } from "./run";
 import { partWords } from "./words";
 
 const MOST_PARTS = 80;
+/** A run of more states keeps the engine from the next step, so it is asked about only after a rest. */
+const LONG_RUN = 1000;
+const REST_MS = 300;
 const LOOKS: Record<TruthView, [words: string, tone: Tone]> = {
   true: ["true", "holds"],
   false: ["false", "fails"],
@@ -20,13 +23,15 @@ export class Truth {
   /** The last answer, and what it is about. Its rows go with the whole run, or there is one for the cursor. */
   private known?: { about: unknown[]; rows: TruthView[][] };
   private isAsking = false;
+  private resting?: ReturnType<typeof setTimeout>;
 
   constructor(
     private readonly context: Context,
     private readonly run: Run,
   ) {}
 
-  render() {
+  render(hasRested = false) {
+    clearTimeout(this.resting);
     const { property } = this.context;
     const { path, loop, node } = this.run;
     this.element.hidden = !property?.formula.length;
@@ -34,8 +39,12 @@ export class Truth {
     // A CTL formula or an invariant is true of a state, and any other of the run from there on.
     const isOfRun = !["ctl", "invar"].includes(property.kind);
     const about = isOfRun ? [property, path, loop] : [property, node];
-    if (!about.every((fact, index) => fact === this.known?.about[index])) this.ask(about, isOfRun);
-    else this.list(property, this.known?.rows[isOfRun ? node.depth : 0] ?? [], isOfRun);
+    if (about.every((fact, index) => fact === this.known?.about[index])) {
+      this.list(property, this.known?.rows[isOfRun ? node.depth : 0] ?? [], isOfRun);
+    } else if (isOfRun && path.length > LONG_RUN && !hasRested) {
+      this.list(property, [], isOfRun);
+      this.resting = setTimeout(() => this.element.isConnected && this.render(true), REST_MS);
+    } else this.ask(about, isOfRun);
   }
 
   /** One question at a time, so that stepping never queues up work. */
