@@ -62,7 +62,7 @@ export default async ({ figure, median }) => {
   const sources = paths.map((path) => readFileSync(path, "utf8"));
   const times = [];
   for (const source of sources) times.push(await median(() => decide(source), 3));
-  figure(`The median ${kind}, of ${sources.length}`, middle(times), "ms", { atMost: 5 });
+  figure(`The median ${kind}, of ${sources.length}`, middle(times), "ms", { atMost: 3 });
   figure("The slowest", Math.max(...times), "ms");
 
   const window = slidingWindow(32);

@@ -2,8 +2,10 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import * as modelmend from "../../pkg/index.js";
+import * as namespace from "../../pkg/index.js";
 import { inRoot } from "../../tools/setup.mjs";
+
+const calls = { ...namespace };
 
 /** `actual` without the fields that `saved` lacks. A saved `"<string>"` or `"<number>"` promises only the type. */
 function narrowed(actual, saved) {
@@ -16,7 +18,7 @@ function narrowed(actual, saved) {
 for (const file of readdirSync(inRoot("tests/fixtures")).filter((name) => name.endsWith(".calls.json"))) {
   JSON.parse(readFileSync(inRoot("tests/fixtures", file), "utf8")).forEach(({ call, request, report }, index) => {
     test(`${file}, call ${index + 1}: ${call} of ${request.name}`, async () => {
-      const actual = await modelmend[call](request);
+      const actual = await calls[call](request);
       assert.deepEqual(narrowed(actual, report), report);
       assert.equal(actual.diagnostics.length, report.diagnostics.length);
     });

@@ -52,7 +52,8 @@ export class Truth {
     if (this.isAsking) return;
     const { path, loop, at } = this.run;
     const states = (isOfRun ? path : [path[at]]).map(({ frame }) => frame.state.key);
-    const steps = isOfRun ? [...path.slice(1).map(({ frame }) => frame.step?.key), loop?.step?.key] : [];
+    const taken = isOfRun ? [...path.slice(1).map(({ frame }) => frame.step), loop?.step] : [];
+    const steps = taken.map((step) => step?.key ?? null);
     const loopTo = isOfRun ? loop?.to.depth : undefined;
     const property = this.context.propertyIndex;
     const command = { topic: "check", ask: "along", property, states, steps, loopTo } as const;
