@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { check } from "../pkg/index.js";
 
 const MOST_RATIO = 13;
-const RUNS = 5;
+const ROUNDS = 7;
 const list = (size, item, gap = " ") => Array.from({ length: size }, (_, at) => item(at, (at + 1) % size)).join(gap);
 const smv = (text) => `MODULE main\n${text}`;
 const ring = (size, gap) =>
@@ -110,16 +110,24 @@ const DIMENSIONS = {
   },
 };
 
-/** The time of one check in milliseconds, at best of a few. Processor time would count the compiler's threads too. */
-async function cost(name, source) {
-  let least = Infinity;
-  for (let run = 0; run < RUNS; run++) {
-    const start = performance.now();
+/** The mean time of a check in milliseconds. Processor time would count the compiler's threads too. */
+async function cost(name, source, runs) {
+  const start = performance.now();
+  for (let run = 0; run < runs; run++) {
     const { diagnostics, stopped } = await check({ name, source, maxSeconds: 60 });
-    least = Math.min(least, performance.now() - start);
     assert.deepEqual([diagnostics.find(({ severity }) => severity === "error"), stopped], [undefined, undefined]);
   }
-  return least;
+  return (performance.now() - start) / runs;
+}
+
+/** The median round. One large check and ten small ones take turns, so that both meet the same noise and collections. */
+async function compare(name, largeText, smallText) {
+  const rounds = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const large = await cost(name, largeText, 1);
+    rounds.push({ large, ratio: large / (await cost(name, smallText, 10)) });
+  }
+  return rounds.sort((a, b) => a.ratio - b.ratio)[ROUNDS >> 1];
 }
 
 export default async function growth({ figure }) {
@@ -128,9 +136,7 @@ export default async function growth({ figure }) {
     for (const [dimension, [size, text]] of Object.entries(dimensions)) {
       const title = `.${extension}, ${dimension}`;
       if (!title.includes(only ?? "")) continue;
-      // The large one goes first, since it warms the code for both.
-      const large = await cost(`m.${extension}`, text(size));
-      const ratio = large / (await cost(`m.${extension}`, text(size / 10)));
+      const { large, ratio } = await compare(`m.${extension}`, text(size), text(size / 10));
       if (only === undefined && ratio <= MOST_RATIO) continue;
       figure(`${title}: ${size} in ${Math.round(large)} ms`, ratio, "times", { atMost: MOST_RATIO });
     }

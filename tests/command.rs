@@ -209,3 +209,19 @@ fn repair_says_so_of_a_language_that_it_does_not_mend() {
     let (status, output, _) = run(&here, "repair m.tasks");
     assert!(status == 3 && output.contains("not made for `.tasks` files"), "{output}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_tight_limit_on_addresses_leaves_room_for_many_small_allocations() {
+    let properties: String = (0..1000).map(|value| format!("SPEC AG x != {value}\n")).collect();
+    let model = format!("MODULE main VAR x : 0..9;\n{properties}");
+    let here = folder("addresses", &[("m.smv", model.as_bytes())]);
+    let within = |megabytes: u32| {
+        let script = format!("ulimit -v {}; exec \"$0\" check m.smv --json", megabytes * 1024);
+        Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_modelmend")]).current_dir(&here).output().unwrap()
+    };
+    assert_eq!(within(140).status.code(), Some(1));
+    let starved = within(60);
+    assert_eq!(starved.status.code(), Some(3));
+    assert!(String::from_utf8_lossy(&starved.stderr).contains("lack of memory"));
+}

@@ -3,11 +3,14 @@
 use super::{File, Outcome, Presented, Report, lines, work};
 use crate::api;
 use crate::api::check::report::{CheckReport, EvidenceView, PropertyView};
+use crate::api::patch::report::CauseView;
 use crate::api::view::{BlockedView, DiagnosticView, StateView, StepView};
 use modelmend_core::model::Value;
 use modelmend_engines::check::Verdict;
 use modelmend_engines::check::story::count;
 use rustc_hash::FxHashMap;
+
+const LEAST_SECONDS_FOR_CAUSES: f64 = 0.25;
 
 impl Report for CheckReport {
     fn diagnostics(&self) -> &[DiagnosticView] {
@@ -25,7 +28,7 @@ pub fn present(file: &File, report: &CheckReport) -> Presented {
     let mut out = vec![format!("{}: {} states{partial}{reduced}", file.path.display(), report.states)];
     out.extend(report.stopped.iter().map(|stopped| format!("  {}", stopped.message)));
     let has_failure = report.properties.iter().any(|property| property.verdict == Verdict::Fails);
-    let causes = if has_failure { work(&file.session, api::patch::causes).causes } else { Vec::new() };
+    let causes = if has_failure { causes(file) } else { Vec::new() };
     for (index, property) in report.properties.iter().enumerate() {
         let verdict = verdict(property, report.stopped.is_some());
         out.push(format!("  {verdict:<12} line {}, {}: {}", property.line, property.kind, property.text));
@@ -38,6 +41,15 @@ pub fn present(file: &File, report: &CheckReport) -> Presented {
     }
     let verdicts = report.properties.iter().map(|property| property.verdict);
     Ok((lines(out), outcome(verdicts, report.stopped.is_some())))
+}
+
+/// They are sought in the time that the check has left.
+fn causes(file: &File) -> Vec<CauseView> {
+    let seconds = file.budget.seconds_left().max(LEAST_SECONDS_FOR_CAUSES);
+    let report = work(&file.session, async move |session, budget| {
+        api::patch::causes(session, &budget.narrowed(seconds, usize::MAX)).await
+    });
+    report.causes
 }
 
 fn verdict(property: &PropertyView, is_stopped: bool) -> String {

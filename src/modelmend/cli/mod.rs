@@ -24,6 +24,7 @@ pub mod native;
 use crate::api::Session;
 use crate::api::check::report::EvidenceView;
 use crate::api::view::DiagnosticView;
+use modelmend_core::budget::Budget;
 use progress::work;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -54,6 +55,8 @@ impl Outcome {
 struct File<'a> {
     path: &'a Path,
     session: Rc<Session>,
+    /// Its limits, with the time running since it was opened.
+    budget: Budget,
 }
 
 /// What the command needs of every verb's report.

@@ -2,7 +2,7 @@
 
 use super::arguments::Verb;
 use super::batch::{Batch, parse};
-use super::{Outcome, lsp};
+use super::{Outcome, lsp, system};
 use std::io::{stdin, stdout};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
@@ -14,17 +14,31 @@ use std::thread;
 const STACK_BYTES: usize = 64 << 20;
 
 pub fn run() -> ExitCode {
-    let status = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
+    share_one_heap();
+    let started = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
         let verb = parse(std::env::args_os())?;
         Ok(match verb {
             Verb::Lsp { .. } => serve(),
             _ => run_pieces(Batch::new(&verb)?, &verb),
         })
     });
-    ExitCode::from(match status.ok().and_then(|thread| thread.join().ok()) {
+    if let Err(error) = &started {
+        system::warn(&format!("modelmend: could not start, perhaps for lack of memory: {error}\n"));
+    }
+    ExitCode::from(match started.ok().and_then(|thread| thread.join().ok()) {
         Some(Ok(status) | Err(status)) => status,
         None => Outcome::NotFinished.exit_status(),
     })
+}
+
+/// glibc reserves 128 MB of addresses for each thread's own heap. Where `ulimit -v` forbids that, it maps a page for
+/// every allocation, which is a hundred times slower and soon runs out.
+fn share_one_heap() {
+    // SAFETY: this only sets a parameter of the allocator, and no other thread has started.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
 }
 
 fn run_pieces(batch: Batch, verb: &Verb) -> u8 {

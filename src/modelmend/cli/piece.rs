@@ -93,7 +93,7 @@ impl Piece {
     fn open(&self, models: &Models) -> Result<File<'_>, String> {
         let mut request = files::request(&self.path, &models.flags)?;
         request.defines.extend(self.swept.iter().cloned());
-        Ok(File { path: &self.path, session: Rc::new(Session::new(request)) })
+        Ok(File { path: &self.path, budget: request.budget(), session: Rc::new(Session::new(request)) })
     }
 }
 
