@@ -16,6 +16,7 @@ interface Running {
   job: Job;
   reported: number;
   hasRun?: boolean;
+  hasPublished?: boolean;
 }
 
 async function compile(wasm: Wasm): Promise<WebAssembly.Module> {
@@ -143,9 +144,13 @@ class Host {
   private advance(id: number, running: Running) {
     running.hasRun = true;
     const result = running.job.step(SLICE_MS);
-    if (result || performance.now() - running.reported >= PROGRESS_MS) {
+    const isDue = result || performance.now() - running.reported >= PROGRESS_MS;
+    // The user is waiting for the first event. Later ones are sent together.
+    const published = isDue || !running.hasPublished ? running.job.published() : [];
+    if (isDue || published.length > 0) {
       running.reported = performance.now();
-      this.post({ kind: "partial", job: id, progress: running.job.progress(), published: running.job.published() });
+      running.hasPublished ||= published.length > 0;
+      this.post({ kind: "partial", job: id, progress: running.job.progress(), published });
     }
     // Taken out and put back, it goes to the end of the queue.
     this.jobs.delete(id);

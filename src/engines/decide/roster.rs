@@ -50,17 +50,17 @@ pub fn entries<'a>(problem: &'a Problem, options: &'a Options, board: &'a Board,
         let deep = deep_searches(problem, options, board, &pace, budget);
         entries.extend(deep.into_iter().map(|entry| Entry { shares, ..entry }));
         let listing = async move |budget: &Budget| check::by_listing(problem, options, board, &pace, budget).await;
-        let head_start = cost_of_circuit(problem);
+        let head_start = least_symbolic_work(problem);
         entries.insert(0, Entry { head_start, ..Entry::new(Engine::Explicit, FULL_SHARE, budget, listing) });
     }
     entries
 }
 
-/// About the work that a symbolic engine has before it can begin.
-fn cost_of_circuit(problem: &Problem) -> u64 {
+/// About the least work that a symbolic engine would have. A formula is checked several times, for vacuity.
+fn least_symbolic_work(problem: &Problem) -> u64 {
     let formulas = problem.properties.iter().flat_map(|property| property.goal.formulas());
     let parts: usize = formulas.map(|formula| formula.parts().len()).sum();
-    2 * (problem.model.exprs.len() + parts) as u64
+    (2 * problem.model.exprs.len() + 16 * parts) as u64
 }
 
 /// The searches that go with listing, unless the caller wants more of it than verdicts, or says how it is to be done.
