@@ -89,7 +89,8 @@ async fn pursue(
     let circuit = Circuit::new(&problem.model, budget).await?;
     let processes = circuit.processes.len();
     let machine = Machine::new(circuit, budget).await?;
-    let at_once = (budget.max_bytes / 4 / machine.circuit.aig.bytes()).clamp(1, MOST_AT_ONCE);
+    let bytes_for_each = solver::RESERVED_BYTES + 4 * machine.circuit.aig.bytes();
+    let at_once = (budget.max_bytes / bytes_for_each).clamp(1, MOST_AT_ONCE);
     let prover = &Prover { problem, options, machine, memory: Default::default(), replayed };
 
     let formulas = open.iter().flat_map(|&property| goal(property).formulas());

@@ -9,6 +9,8 @@ use std::rc::Rc;
 
 pub use batsat::Lit as SatLit;
 
+/// What a solver sets aside before it has any clause.
+pub const RESERVED_BYTES: usize = 4 << 20;
 /// About what a variable and a clause take in the solver.
 const BYTES_PER_VARIABLE: usize = 160;
 const BYTES_PER_CLAUSE: usize = 64;

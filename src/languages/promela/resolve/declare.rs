@@ -33,6 +33,8 @@ pub struct Record {
     pub storage: Storage,
     /// By cell, whether it is declared as a `bit` or a `bool`, however wide it is kept.
     is_bit: Vec<bool>,
+    /// Whether it holds an array of records, at any depth.
+    has_record_array: bool,
     depth: u32,
 }
 
@@ -101,6 +103,7 @@ impl Resolver {
             let (shape, storage) = self.lay_out(&declaration.ty, field, false)?;
             if let Element::Record(inner) = &shape.element {
                 record.depth = record.depth.max(inner.depth + 1);
+                record.has_record_array |= shape.length.is_some() || inner.has_record_array;
                 record.is_bit.extend(inner.is_bit.iter().cycle().take(storage.cells.len()));
             }
             record.is_bit.resize(record.storage.cells.len() + storage.cells.len(), is_bit(&declaration.ty));
@@ -263,6 +266,9 @@ impl Resolver {
                     fields.extend(record.storage.cells.iter().zip(&record.is_bit).map(|(cell, is)| (cell.scalar, *is)));
                     if record.storage.cells.iter().any(|it| !it.scalar.signed && !matches!(it.scalar.bits, 1 | 8)) {
                         self.not_portable(ty.name.span, "SPIN does not let a message have an `unsigned` field.");
+                    }
+                    if record.has_record_array {
+                        self.not_portable(ty.name.span, "SPIN does not let a message hold an array of records.");
                     }
                 }
             }

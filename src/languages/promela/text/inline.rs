@@ -4,7 +4,7 @@ use super::{arguments, check_depth, parameters, symbol, wrong_count};
 use modelmend_core::source::lex::{Kind, Token};
 use modelmend_core::source::limits::Allowance;
 use modelmend_core::source::{Code, Diagnostic, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
 /// A token that no one can type. It has the span of a call, and the body follows it in braces.
@@ -29,6 +29,8 @@ struct Expander {
     out: Vec<Token>,
     /// How many braces are open in `out`.
     depth: usize,
+    /// The names of the global arrays in `out`.
+    arrays: FxHashSet<Rc<str>>,
     /// What SPIN would refuse, once for each place.
     objections: FxHashMap<Span, &'static str>,
 }
@@ -77,6 +79,9 @@ impl Expander {
                     self.call(first, &inline.clone(), tail)?
                 }
                 _ => {
+                    if self.depth == 0 && tail.first().is_some_and(|next| next.is("[")) {
+                        self.arrays.insert(first.text.clone());
+                    }
                     self.depth = (self.depth + usize::from(first.is("{"))).saturating_sub(first.is("}").into());
                     self.out.push(first.clone());
                     tail
@@ -93,6 +98,9 @@ impl Expander {
             return Err(malformed());
         }
         let (parameters, rest) = parameters(name, rest)?;
+        if parameters.iter().any(|parameter| self.arrays.contains(&parameter.text)) {
+            self.objections.insert(name.span, "SPIN refuses a parameter that has the name of a global array.");
+        }
         let brace = rest.first().filter(|brace| brace.is("{")).ok_or_else(malformed)?;
         let mut depth = 0;
         let last = rest.iter().position(|token| {
