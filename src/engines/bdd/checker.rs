@@ -82,7 +82,10 @@ impl Checker<'_> {
         let mut rings = Rings::new(Direction::Forward, &system.initial, &Bdd::TRUE);
         let mut end = Ok(());
         if let Some(reachable) = self.explore(&system, &mut rings).await? {
-            if self.outcome.extent.state_count() > FEW_STATES {
+            if self.board.is_long_shot(Engine::Bdd) {
+                // The model is long and thin, and now known to be small enough to list.
+                self.board.set_favourite(Engine::Explicit);
+            } else if self.outcome.extent.state_count() > FEW_STATES {
                 self.board.set_favourite(Engine::Bdd);
             }
             system.relation = system.relation.within(reachable).await?;

@@ -92,8 +92,9 @@ impl<'a> Checker<'a> {
             }
             self.budget.report(Progress { depth, bytes: manager.bytes(), ..self.progress.clone() });
             if relation.processes.len() > 1 && depth >= RINGS_BEFORE_CHAINING && self.options.max_depth.is_none() {
-                *seen = relation.closure(Direction::Forward, seen, &Bdd::TRUE).await?;
-                self.weigh(system, seen, branching, depth);
+                let (reachable, images) = relation.chain(Direction::Forward, seen, &Bdd::TRUE).await?;
+                *seen = reachable;
+                self.weigh(system, seen, branching, depth + images / relation.processes.len());
                 is_complete = true;
             } else if rings.grow(relation).await? {
                 *seen = rings.outermost().clone();

@@ -98,11 +98,17 @@ impl Relation {
     }
 
     /// `from`, and all that steps lead to or from while they stay `within` a set.
+    pub async fn closure(&self, direction: Direction, from: &Bdd, within: &Bdd) -> Result<Bdd, Stop> {
+        Ok(self.chain(direction, from, within).await?.0)
+    }
+
+    /// The closure, and the number of images that it took.
     ///
     /// Each process goes as far as it can before the next has its turn. This chaining takes far fewer rounds than
     /// breadth-first search, and its sets are simpler, since they do not count steps.
-    pub async fn closure(&self, direction: Direction, from: &Bdd, within: &Bdd) -> Result<Bdd, Stop> {
+    pub async fn chain(&self, direction: Direction, from: &Bdd, within: &Bdd) -> Result<(Bdd, usize), Stop> {
         let manager = &self.manager;
+        let mut images = 0;
         let mut all = from.clone();
         let whole = manager.or(from, within).await?;
         // Each process, with the set whose image under it has been added.
@@ -118,11 +124,12 @@ impl Relation {
                     let image = process.image(manager, direction, &frontier).await?;
                     let grown = manager.or(&all, &manager.and(&image, within).await?).await?;
                     *done = std::mem::replace(&mut all, grown);
+                    images += 1;
                 }
             }
             agenda.reverse();
         }
-        Ok(all)
+        Ok((all, images))
     }
 }
 

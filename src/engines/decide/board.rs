@@ -119,14 +119,18 @@ impl Board {
         self.long_shot.set(engine);
     }
 
-    /// Names an engine that has done the hard part. The others' turns are then shorter.
+    pub fn is_long_shot(&self, engine: Engine) -> bool {
+        self.long_shot.get() == Some(engine)
+    }
+
+    /// Names an engine that has done the hard part, or is sure to. The others' turns are then shorter.
     pub fn set_favourite(&self, engine: Engine) {
         self.favourite.set(Some(engine));
     }
 
     /// How many times shorter an engine's turns are than its share.
     pub(super) fn handicap(&self, engine: Engine) -> u64 {
-        if self.long_shot.get() == Some(engine) {
+        if self.is_long_shot(engine) {
             LONG_SHOT_HANDICAP
         } else if self.favourite.get().is_some_and(|favourite| favourite != engine) {
             OUTSIDER_HANDICAP
