@@ -94,7 +94,7 @@ impl<'a> Checker<'a> {
             if relation.processes.len() > 1 && depth >= RINGS_BEFORE_CHAINING && self.options.max_depth.is_none() {
                 let (reachable, images) = relation.chain(Direction::Forward, seen, &Bdd::TRUE).await?;
                 *seen = reachable;
-                self.weigh(system, seen, branching, depth + images / relation.processes.len());
+                self.weigh(system, seen, branching, depth + images);
                 is_complete = true;
             } else if rings.grow(relation).await? {
                 *seen = rings.outermost().clone();
@@ -105,15 +105,21 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Counts the states so far, and tells the board if they show that listing or BDDs have little hope.
+    /// Counts the states so far, and tells the board if they show that an engine has little hope.
     fn weigh(&mut self, system: &System, seen: &Bdd, branching: f64, depth: usize) {
         let states = system.count(seen);
         self.progress = Progress { phase: "reaching", states: states as usize, ..Progress::default() };
         let edges = states * branching;
-        self.board.set_long_shot(if edges > MOST_LISTED_EDGES {
-            Some(Engine::Explicit)
+        let is_thin = depth >= DEEP && edges < depth as f64 * EDGES_PER_IMAGE;
+        self.board.set_long_shots(if edges > MOST_LISTED_EDGES {
+            &[Engine::Explicit]
+        } else if !is_thin {
+            &[]
+        } else if system.count(&system.valid) * branching > MOST_LISTED_EDGES {
+            // Its end may be out of listing's reach, and induction needs none.
+            &[Engine::Bdd]
         } else {
-            (depth >= DEEP && edges < depth as f64 * EDGES_PER_IMAGE).then_some(Engine::Bdd)
+            &[Engine::Bdd, Engine::Sat]
         });
     }
 

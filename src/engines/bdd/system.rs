@@ -28,7 +28,7 @@ pub struct System {
     /// It grows as conditions are asked for.
     circuit: RefCell<Circuit>,
     /// The states whose bits spell values.
-    valid: Bdd,
+    pub valid: Bdd,
     translated: RefCell<FxHashMap<Lit, Bdd>>,
 }
 

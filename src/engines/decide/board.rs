@@ -7,8 +7,9 @@ use std::cell::{Cell, RefCell};
 
 /// An engine that the model does not suit has turns this many times shorter.
 const LONG_SHOT_HANDICAP: u64 = 10;
-/// The same for the rivals of an engine that is nearly done.
-const OUTSIDER_HANDICAP: u64 = 4;
+/// The same for the rivals of BDDs that have all the states, and of a listing that is sure to finish.
+const BDD_RIVAL_HANDICAP: u64 = 4;
+const LISTING_RIVAL_HANDICAP: u64 = 32;
 
 pub struct Board {
     /// One for each property of the problem.
@@ -24,7 +25,7 @@ pub struct Board {
     has_news: Cell<bool>,
     /// How many engines are still working out the caveats or the witness of a verdict that they have posted.
     postscripts: Cell<usize>,
-    long_shot: Cell<Option<Engine>>,
+    long_shots: Cell<&'static [Engine]>,
     favourite: Cell<Option<Engine>>,
 }
 
@@ -53,7 +54,7 @@ impl Board {
             speaker: Cell::new(Engine::Explicit),
             has_news: Cell::new(false),
             postscripts: Cell::new(0),
-            long_shot: Cell::new(None),
+            long_shots: Cell::new(&[]),
             favourite: Cell::new(None),
         }
     }
@@ -114,13 +115,13 @@ impl Board {
         Postscript(self)
     }
 
-    /// Names the engine, if any, that the model has proved not to suit. Its turns are then short.
-    pub fn set_long_shot(&self, engine: Option<Engine>) {
-        self.long_shot.set(engine);
+    /// Names the engines that the model has proved not to suit. Their turns are then short.
+    pub fn set_long_shots(&self, engines: &'static [Engine]) {
+        self.long_shots.set(engines);
     }
 
     pub fn is_long_shot(&self, engine: Engine) -> bool {
-        self.long_shot.get() == Some(engine)
+        self.long_shots.get().contains(&engine)
     }
 
     /// Names an engine that has done the hard part, or is sure to. The others' turns are then shorter.
@@ -130,12 +131,11 @@ impl Board {
 
     /// How many times shorter an engine's turns are than its share.
     pub(super) fn handicap(&self, engine: Engine) -> u64 {
-        if self.is_long_shot(engine) {
-            LONG_SHOT_HANDICAP
-        } else if self.favourite.get().is_some_and(|favourite| favourite != engine) {
-            OUTSIDER_HANDICAP
-        } else {
-            1
+        match self.favourite.get().filter(|&favourite| favourite != engine) {
+            Some(Engine::Explicit) => LISTING_RIVAL_HANDICAP,
+            _ if self.is_long_shot(engine) => LONG_SHOT_HANDICAP,
+            Some(_) => BDD_RIVAL_HANDICAP,
+            None => 1,
         }
     }
 
