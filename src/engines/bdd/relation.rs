@@ -91,10 +91,16 @@ impl Relation {
     }
 
     /// A small diagram whose image adds as much to that of `old` as the image of `states` does.
-    async fn frontier(&self, states: &Bdd, old: &Bdd) -> Result<Bdd, Stop> {
+    async fn frontier(&self, direction: Direction, states: &Bdd, old: &Bdd) -> Result<Bdd, Stop> {
         let manager = &self.manager;
-        let new = manager.minus(states, old).await?;
-        Ok(if manager.size(&new) < manager.size(states) { new } else { states.clone() })
+        let smaller = |a: Bdd, b: Bdd| if manager.size(&a) < manager.size(&b) { a } else { b };
+        let frontier = smaller(manager.minus(states, old).await?, states.clone());
+        if direction == Direction::Forward {
+            return Ok(frontier);
+        }
+        // No state that matters has a step to one outside `care`, so those may be in it or not.
+        let matters = manager.minus(&self.care, old).await?;
+        Ok(smaller(manager.simplify(&frontier, &matters).await?, frontier))
     }
 
     /// `from`, and all that steps lead to or from while they stay `within` a set.
@@ -118,7 +124,7 @@ impl Relation {
             for (process, done) in &mut agenda {
                 while *done != all && all != whole {
                     let frontier = match self.processes.len() {
-                        1 => self.frontier(&all, done).await?,
+                        1 => self.frontier(direction, &all, done).await?,
                         _ => all.clone(),
                     };
                     let image = process.image(manager, direction, &frontier).await?;
@@ -146,7 +152,7 @@ impl Rings {
     pub async fn grow(&mut self, relation: &Relation) -> Result<bool, Stop> {
         let manager = &relation.manager;
         let inner = self.sets.iter().nth_back(1).unwrap_or(&Bdd::FALSE);
-        let frontier = relation.frontier(self.outermost(), inner).await?;
+        let frontier = relation.frontier(self.direction, self.outermost(), inner).await?;
         let mut grown = self.outermost().clone();
         for process in &relation.processes {
             let image = process.image(manager, self.direction, &frontier).await?;
