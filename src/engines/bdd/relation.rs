@@ -91,16 +91,20 @@ impl Relation {
     }
 
     /// A small diagram whose image adds as much to that of `old` as the image of `states` does.
-    async fn frontier(&self, direction: Direction, states: &Bdd, old: &Bdd) -> Result<Bdd, Stop> {
+    async fn frontier(&self, states: &Bdd, old: &Bdd) -> Result<Bdd, Stop> {
         let manager = &self.manager;
-        let smaller = |a: Bdd, b: Bdd| if manager.size(&a) < manager.size(&b) { a } else { b };
-        let frontier = smaller(manager.minus(states, old).await?, states.clone());
-        if direction == Direction::Forward {
-            return Ok(frontier);
-        }
-        // No state that matters has a step to one outside `care`, so those may be in it or not.
+        let new = manager.minus(states, old).await?;
+        Ok(if manager.size(&new) < manager.size(states) { new } else { states.clone() })
+    }
+
+    /// No state that matters has a step to one outside `care`, so those may be in a backward frontier or not.
+    async fn backward_frontier(&self, states: &Bdd, old: &Bdd) -> Result<Bdd, Stop> {
+        let manager = &self.manager;
+        let frontier = self.frontier(states, old).await?;
         let matters = manager.minus(&self.care, old).await?;
-        Ok(smaller(manager.simplify(&frontier, &matters).await?, frontier))
+        let simpler = manager.simplify(&frontier, &matters).await?;
+        // The states that it gains make work too, so it must be much smaller.
+        Ok(if 2 * manager.size(&simpler) < manager.size(&frontier) { simpler } else { frontier })
     }
 
     /// `from`, and all that steps lead to or from while they stay `within` a set.
@@ -123,8 +127,9 @@ impl Relation {
         while all != whole && agenda.iter().any(|(_, done)| *done != all) {
             for (process, done) in &mut agenda {
                 while *done != all && all != whole {
-                    let frontier = match self.processes.len() {
-                        1 => self.frontier(direction, &all, done).await?,
+                    let frontier = match (self.processes.len(), direction) {
+                        (1, Direction::Forward) => self.frontier(&all, done).await?,
+                        (1, Direction::Backward) => self.backward_frontier(&all, done).await?,
                         _ => all.clone(),
                     };
                     let image = process.image(manager, direction, &frontier).await?;
@@ -152,7 +157,7 @@ impl Rings {
     pub async fn grow(&mut self, relation: &Relation) -> Result<bool, Stop> {
         let manager = &relation.manager;
         let inner = self.sets.iter().nth_back(1).unwrap_or(&Bdd::FALSE);
-        let frontier = relation.frontier(self.direction, self.outermost(), inner).await?;
+        let frontier = relation.frontier(self.outermost(), inner).await?;
         let mut grown = self.outermost().clone();
         for process in &relation.processes {
             let image = process.image(manager, self.direction, &frontier).await?;
